@@ -36,7 +36,7 @@ libraries: .venv/has-core
 
 golden: .venv/has-core
 	$(BIN)/nstep golden generate golden/nstep_golden
-	$(BIN)/nstep golden matrix reference/nstep/checking/faults/matrix.json
+	$(BIN)/nstep golden matrix reference/nstep/faults/matrix.json
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

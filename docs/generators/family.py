@@ -10,7 +10,7 @@ from docs.generators.markup import blocks, bullets, fold, table
 from docs.generators.proofs import link
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
-from nstep.checking.faults.catalogue import FAULTS
+from nstep.faults.catalogue import FAULTS
 from nstep.proofs import CLAIMS, FAMILY
 from nstep.spec import ALGORITHMS, policies, returns, steps
 from nstep.worlds.recording import Update

@@ -5,10 +5,10 @@ from html import escape
 
 from docs.generators.markup import blocks, bullets, codes, fold, plain, table, unsearched
 from nstep.cases.problem import algorithms_of
-from nstep.checking.faults.catalogue import FAULTS
-from nstep.checking.faults.fault import Fault, Symptom
-from nstep.checking.matrix import HIDDEN, stored_matrix
-from nstep.checking.suspects import of_fault
+from nstep.faults.catalogue import FAULTS
+from nstep.faults.fault import Fault, Symptom
+from nstep.faults.matrix import HIDDEN, stored_matrix
+from nstep.faults.suspects import of_fault
 from nstep.spec import ALGORITHMS
 
 SHOWN = 5

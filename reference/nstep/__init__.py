@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nstep import batch
     from nstep.api import learn, returns
+    from nstep.auditing.recorder import record
+    from nstep.auditing.runs import audit
     from nstep.cases.problem import solve
-    from nstep.checking.audit.recorder import record
-    from nstep.checking.audit.runs import audit
     from nstep.checking.pytest_cases import golden_tests
     from nstep.checking.running import check
     from nstep.errors import InputError
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "DivergenceError": "training",
     "InputError": "errors",
-    "audit": "checking.audit.runs",
+    "audit": "auditing.runs",
     "check": "checking.running",
     "compare_formula": "proofs",
     "golden_tests": "checking.pytest_cases",
     "learn": "api",
     "prove": "proofs",
-    "record": "checking.audit.recorder",
+    "record": "auditing.recorder",
     "returns": "api",
     "solve": "cases.problem",
     "train": "training",

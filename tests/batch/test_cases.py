@@ -13,9 +13,9 @@ from nstep.cases.batch import ALGORITHMS, TAGS, drafts, explain, solve, tags
 from nstep.cases.batch.strategies import inputs
 from nstep.cases.comparison import compare
 from nstep.cases.fields import parse
-from nstep.checking.faults.batch import FAULTS
-from nstep.checking.suspects import of_fault
 from nstep.errors import InputError
+from nstep.faults.batch import FAULTS
+from nstep.faults.suspects import of_fault
 
 DRAFTS = {draft.id.removeprefix("batch/"): draft for draft in drafts()}
 

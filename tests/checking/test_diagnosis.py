@@ -8,10 +8,10 @@ from nstep.cases.golden import golden_cases
 from nstep.cases.making import as_json
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
-from nstep.checking.faults.catalogue import FAULTS
-from nstep.checking.matrix import compute_matrix, faulty_outputs, stored_matrix
-from nstep.checking.suspects import of_fault, suspects
-from nstep.patching import Edit, patched_spec
+from nstep.faults.catalogue import FAULTS
+from nstep.faults.matrix import compute_matrix, faulty_outputs, stored_matrix
+from nstep.faults.patching import Edit, patched_spec
+from nstep.faults.suspects import of_fault, suspects
 from tests.docs.samples import ROOT
 
 CASES = {case.id: case for case in golden_cases()}

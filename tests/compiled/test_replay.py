@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nstep.checking.faults.catalogue import FAULTS
 from nstep.compiled.episodes import Episodes
 from nstep.compiled.kernels import NotCompilableError
 from nstep.compiled.replay import Greedy, replay, replay_runs
 from nstep.errors import InputError
-from nstep.patching import Edit
+from nstep.faults.catalogue import FAULTS
+from nstep.faults.patching import Edit
 from nstep.spec import ALGORITHMS
 from tests.compiled.support import interpreted, random_episodes, random_table, some_target
 

@@ -22,7 +22,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 from nstep.cases.comparison import compare
 from nstep.cases.golden import golden_cases
 from nstep.cases.problem import Problem
-from nstep.patching import load, package_name, spec_sources
+from nstep.faults.patching import load, package_name, spec_sources
 from nstep.spec import ALGORITHMS, policies
 from nstep.worlds import simulation
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from nstep.patching import Edit, load, patched_spec, spec_sources
+from nstep.faults.patching import Edit, load, patched_spec, spec_sources
 from nstep.proofs import CLAIMS, prove
 from nstep.proofs.proving import decide
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from nstep.patching import spec_sources
+from nstep.faults.patching import spec_sources
 from nstep.spec import ALGORITHMS
 from nstep.spec.policies import EpsilonGreedy, pick
 

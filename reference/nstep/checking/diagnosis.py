@@ -10,8 +10,8 @@ from nstep.cases.comparison import compare
 from nstep.cases.format import Case
 from nstep.cases.tabular import Output
 from nstep.checking.results import Result
-from nstep.checking.suspects import Suspect, suspects
 from nstep.errors import InputError
+from nstep.faults.suspects import Suspect, suspects
 
 
 @dataclass(frozen=True)

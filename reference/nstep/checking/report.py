@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from nstep.checking.diagnosis import Diagnosis
 from nstep.checking.explanation import explain
-from nstep.checking.matrix import size
 from nstep.checking.results import Result
-from nstep.checking.suspects import Suspect
 from nstep.checking.verdict import COUNTS, Verdict
+from nstep.faults.matrix import size
+from nstep.faults.suspects import Suspect
 
 WIDTH = 100
 SHOWN = 3

@@ -10,10 +10,10 @@ from nstep.cases.format import Case
 from nstep.cases.golden import Selection, golden_cases, read_cases
 from nstep.checking.implementations import Implementation, Target, as_arguments, started
 from nstep.checking.known_failures import read_known_failures
-from nstep.checking.matrix import size
 from nstep.checking.report import Report
 from nstep.checking.results import TOLERANCES, Precision, Result, judge
 from nstep.errors import InputError
+from nstep.faults.matrix import size
 
 Names: TypeAlias = str | Collection[str]
 File: TypeAlias = str | os.PathLike[str]

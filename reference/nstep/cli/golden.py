@@ -37,7 +37,7 @@ def matrix(
     """Run every known fault on the golden cases, and write which cases expose it."""
     from nstep.cases.golden import golden_cases
     from nstep.cases.writing import layout
-    from nstep.checking.matrix import compute_matrix
+    from nstep.faults.matrix import compute_matrix
 
     file.write_bytes((layout(compute_matrix(golden_cases())) + "\n").encode())
     typer.echo(f"Wrote {file}")

@@ -27,7 +27,7 @@ from nstep.compiled import exponents
 from nstep.compiled.objects import CACHE_LINE, WORD_BYTES, Instance, Packer
 from nstep.compiled.rings import ExactRing, MaskedRing, register_rings
 from nstep.compiled.views import Narrow
-from nstep.patching import Edit, patched_spec, spec_sources
+from nstep.faults.patching import Edit, patched_spec, spec_sources
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from nstep.compiled import kernels
 from nstep.compiled.episodes import Episodes, Floats
 from nstep.compiled.policies import GivenPolicy, Greedy, bind, each
 from nstep.errors import InputError
-from nstep.patching import Edit
+from nstep.faults.patching import Edit
 from nstep.spec import Algorithm
 from nstep.worlds.replay import Replay
 

@@ -19,7 +19,7 @@ from nstep.experiments.cliff_sarsa import Settings, learn
 from nstep.experiments.pool import Pool
 from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin
-from nstep.patching import Edit
+from nstep.faults.patching import Edit
 from nstep.worlds.mdp import MDP, Outcome
 
 __all__ = ["Settings", "run"]

@@ -12,13 +12,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nstep import plotting
-from nstep.checking.faults.catalogue import FAULTS
 from nstep.compiled.episodes import Floats
 from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments import cliff, settings
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row
 from nstep.experiments.statistics import mean_and_margin
+from nstep.faults.catalogue import FAULTS
 from nstep.training.plan import make_plan
 from nstep.training.run import Run
 from nstep.worlds.exact import optimal_action_values

@@ -11,7 +11,7 @@ from nstep.cases.fields import parse, require_distribution
 from nstep.compiled.episodes import Floats
 from nstep.compiled.policies import Greedy
 from nstep.errors import InputError
-from nstep.patching import Edit
+from nstep.faults.patching import Edit
 from nstep.schedules import Schedule
 from nstep.spec import ALGORITHMS, Algorithm
 from nstep.training.schedules import unit_schedule

@@ -1,7 +1,0 @@
-"""Every known fault."""
-
-from nstep.checking.faults import backups, batch, ends, ratios, settings, timing, windows
-
-_THEMES = (ends, windows, ratios, backups, timing, settings, batch)
-
-FAULTS = {fault.id: fault for theme in _THEMES for fault in theme.FAULTS}
