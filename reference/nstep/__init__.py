@@ -10,17 +10,23 @@ if TYPE_CHECKING:
     from nstep import batch
     from nstep.api import learn, returns
     from nstep.auditing.recorder import record
+    from nstep.auditing.report import Audit
     from nstep.auditing.runs import audit
     from nstep.cases.problem import solve
     from nstep.checking.pytest_cases import golden_tests
+    from nstep.checking.report import Report
     from nstep.checking.running import check
     from nstep.errors import InputError
     from nstep.proofs import compare_formula, prove
     from nstep.training import DivergenceError, train
 
+__version__ = "0.2.0"
+
 _HOMES = {
+    "Audit": "auditing.report",
     "DivergenceError": "training",
     "InputError": "errors",
+    "Report": "checking.report",
     "audit": "auditing.runs",
     "check": "checking.running",
     "compare_formula": "proofs",
@@ -34,8 +40,10 @@ _HOMES = {
 }
 
 __all__ = [
+    "Audit",
     "DivergenceError",
     "InputError",
+    "Report",
     "audit",
     "batch",
     "check",

@@ -1,14 +1,17 @@
-"""The entry point: every command, and the exit status of bad input."""
+"""The entry point: every command, and the exit statuses that aren't verdicts."""
 
 import atexit
 import gc
+import signal
 import sys
+import traceback
 from io import TextIOWrapper
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+import nstep
 from nstep.cli import experiments, golden
 from nstep.cli.audit import audit
 from nstep.cli.check import check
@@ -18,18 +21,18 @@ from nstep.cli.train import train
 from nstep.errors import InputError
 
 WRONG_CALL = 2
+OUR_CRASH = 70
+CLOSED_PIPE = 141
 
 
 class Commands(TyperGroup):
     """Reports bad input and unusable files in one line, with no traceback."""
 
     def invoke(self, ctx: Any) -> Any:
-        if isinstance(sys.stdout, TextIOWrapper):  # A pipe's own encoding may have no γ or τ.
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise
+            raise typer.Exit(CLOSED_PIPE) from None
         except (InputError, OSError) as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(WRONG_CALL) from None
@@ -50,8 +53,37 @@ app.add_typer(experiments.app, name="experiment")
 app.add_typer(golden.app, name="golden")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"nstep {nstep.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    """Run as a process, with little time spent looking for garbage among the libraries' objects."""
-    gc.set_threshold(100_000)
+    """Run as a process."""
+    gc.set_threshold(100_000)  # Spend little time looking for garbage among the libraries' objects.
     atexit.register(gc.freeze)
-    app(prog_name="nstep")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):  # A pipe's own encoding may have no γ or τ.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+        # As an exit, these stop child processes and remove half-written files on their way out.
+        signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="nstep")
+    except Exception:
+        traceback.print_exc()
+        typer.echo("nstep itself has crashed, so there is no verdict on your code.", err=True)
+        sys.exit(OUR_CRASH)
