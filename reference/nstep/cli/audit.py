@@ -41,7 +41,7 @@ def audit(
     Exit status: 0 pass, 1 fail, 2 bad input, 3 inconclusive.
     """
     gc.set_threshold(100_000)  # Collecting during the imports takes a tenth of a long audit.
-    from nstep.auditing.logs import audit_log
+    from nstep.auditing.log_audit import audit_log
 
     result = audit_log(
         log,
