@@ -1,12 +1,13 @@
 """What a known fault is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from types import ModuleType
 from typing import Any
 
-from nstep.faults.patching import Edit, patched_spec
+from nstep.faults.edits import Edit
+from nstep.faults.patching import patched_spec
 
 
 class Symptom(Enum):
@@ -37,7 +38,7 @@ class Fault:
     algorithms: tuple[str, ...]
     """Those that can have it."""
     edits: tuple[Edit, ...] = ()
-    """The change to the text of the specification."""
+    """The change to the specification."""
     change_input: Callable[[dict[str, Any]], dict[str, Any]] | None = None
     """Or the change to a case's input: a function that gives a new one and leaves the old."""
     when: Callable[[dict[str, Any]], bool] | None = None
@@ -46,6 +47,10 @@ class Fault:
     """If it can show at some levels only: which."""
     origin: str = ""
     """Where it was printed, if it was once right by the book."""
+
+    def __post_init__(self) -> None:
+        signed = tuple(replace(edit, fault=self.id) for edit in self.edits)
+        object.__setattr__(self, "edits", signed)
 
     @property
     def spec(self) -> ModuleType:

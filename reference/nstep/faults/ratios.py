@@ -198,12 +198,9 @@ FORMS = (
         Symptom.OFF_POLICY,
         RECURSIVE,
         (
-            Edit("rho * (G - V", "off_policy_td_weight(e, tau, h, pi) * (G - V", "loops.py"),
-            Edit("rho * (G - Q", "off_policy_sarsa_weight(e, tau, h, pi) * (G - Q", "loops.py"),
+            Edit("alpha * rho", "alpha * off_policy_td_weight(e, tau, h, pi)", "state_value_loop"),
             Edit(
-                "Return, Weight",
-                "Return, Weight, off_policy_sarsa_weight, off_policy_td_weight",
-                "loops.py",
+                "alpha * rho", "alpha * off_policy_sarsa_weight(e, tau, h, pi)", "action_value_loop"
             ),
         ),
         levels=LEARNING,

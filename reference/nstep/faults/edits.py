@@ -1,0 +1,145 @@
+"""An edit to the specification: what to look for, what to put there, and in which functions."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from symtable import symtable
+
+from nstep.syntax.definitions import definitions, namespace, renamed_variables, spec_sources
+from nstep.syntax.patterns import WILDCARD, Source, filled, parsed, pattern
+
+
+class EditError(Exception):
+    """The specification has changed, and an edit no longer applies to it."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Put `new` for every `old` in the function `within`, or in each of several.
+
+    `old` is a pattern, as `nstep.syntax.patterns` describes them. `new` may repeat its wildcards,
+    and may call any function of the specification. `within` is a name such as `n_step_td`,
+    `EpsilonGreedy` or `streams.Stream.ends_episode`.
+    """
+
+    old: str
+    new: str
+    within: str | tuple[str, ...] = ""
+    fault: str = field(default="", compare=False, repr=False)
+    """The id of the fault that it is part of, for the message if it no longer applies."""
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        """The names in `within`."""
+        return (self.within,) if isinstance(self.within, str) else self.within
+
+    def error(self, function: str, cause: str) -> EditError:
+        """The news that this edit no longer applies to a function."""
+        owner = f"The fault {self.fault}" if self.fault else "An edit"
+        return EditError(f"{owner} can't replace `{self.old}` in {function}: {cause}.")
+
+
+def edited_definitions(edits: Iterable[Edit]) -> dict[str, str]:
+    """The new text of each definition that the edits change. They are made in order."""
+    texts: dict[str, str] = {}
+    for edit in edits:
+        # Until every edit names its functions: by text, in the files whose paths start so.
+        if all(any(p.startswith(f) for p in spec_sources()) for f in edit.functions) and (
+            edit.functions[0] not in definitions()
+        ):
+            now = {
+                n: texts.get(n, d.text)
+                for n, d in definitions().items()
+                if d.path.startswith(edit.functions)
+            }
+            found = {n: t.replace(edit.old, edit.new) for n, t in now.items() if edit.old in t}
+            if not found:
+                raise edit.error(str(edit.within), "that text is no longer there")
+            texts |= found
+            continue
+        for function in edit.functions:
+            name = function if function in definitions() else function.rpartition(".")[0]
+            if name not in definitions():
+                raise edit.error(function, "the specification has no such function")
+            source = parsed(texts.get(name, definitions()[name].text))
+            texts[name] = _edited(source, edit, function, name)
+    return texts
+
+
+def edited_sources(edits: Iterable[Edit]) -> dict[str, str]:
+    """The text of every file of the specification, after the edits."""
+    sources = dict(spec_sources())
+    for name, text in edited_definitions(edits).items():
+        path, original = definitions()[name]
+        sources[path] = sources[path].replace(original, text) + _imports(path, original, text)
+    return sources
+
+
+def _edited(source: Source, edit: Edit, function: str, name: str) -> str:
+    old = pattern(edit.old)
+    is_parameter = isinstance(old[0], ast.arg)
+    if not is_parameter and not _is_expression(edit.new):
+        old = pattern(edit.old, as_statements=True)
+    lines = _lines_of(function, source)
+    matches = [
+        m for m in source.find(old, renamed_variables(name)) if m[0].nodes[0].lineno in lines
+    ]
+    if not matches:
+        raise edit.error(function, "that code is no longer there")
+    if is_parameter:
+        return source.replaced([(place, edit.new) for place, _ in matches])
+    if unknown := _unknown_names(edit.new, source, name):
+        raise edit.error(
+            function, f"the new code reads `{min(unknown)}`, which isn't defined there"
+        )
+    return source.replaced([(place, filled(edit.new, bindings)) for place, bindings in matches])
+
+
+def _is_expression(code: str) -> bool:
+    return any(isinstance(node, ast.expr) for node in pattern(code))
+
+
+def _lines_of(function: str, source: Source) -> range:
+    """The lines of a function, a class or a method."""
+    for (node, *_), _ in source.places[ast.ClassDef] + source.places[ast.FunctionDef]:
+        if function.rpartition(".")[2] == getattr(node, "name", None):
+            return range(node.lineno, (node.end_lineno or 0) + 1)
+    return range(0)
+
+
+def _unknown_names(code: str, source: Source, name: str) -> set[str]:
+    """What `code` reads that would be undefined in `source`, the text of the definition `name`."""
+    path = definitions()[name].path
+    new = parsed(code.replace("$", WILDCARD))
+    read = {node.id for node in new.names if not node.id.startswith(WILDCARD)}
+    read -= {*_assigned(new), *_assigned(source), *renamed_variables(name), *vars(builtins)}
+    return {n for n in read - _globals(path) if namespace(path) + n not in definitions()}
+
+
+def _assigned(source: Source) -> set[str]:
+    parameters = (nodes[0] for nodes, _ in source.places[ast.arg])
+    variables = {node.id for node in source.names if isinstance(node.ctx, ast.Store)}
+    return variables | {node.arg for node in parameters if isinstance(node, ast.arg)}
+
+
+@cache
+def _globals(path: str) -> frozenset[str]:
+    table = symtable(spec_sources()[path], path, "exec")
+    return frozenset(table.get_identifiers())
+
+
+def _imports(path: str, original: str, edited: str) -> str:
+    """The lines that import those functions of other files that an edit has brought in."""
+    lines = ""
+    for callee in sorted(_called(edited) - _called(original) - _globals(path)):
+        if home := definitions().get(namespace(path) + callee):
+            module = "." * path.count("/") + "." + home.path.removesuffix(".py").replace("/", ".")
+            lines += f"from {module} import {callee}\n"
+    return lines
+
+
+def _called(text: str) -> set[str]:
+    return set(re.findall(r"(\w+)\(", text))
