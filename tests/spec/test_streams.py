@@ -4,7 +4,6 @@ from fractions import Fraction
 from math import nan
 
 import pytest
-import sympy
 
 from nstep.spec import streams
 
@@ -90,8 +89,13 @@ def test_a_ring_is_read_from_its_write_pointer():
     assert streams.buffer_streams(2, 3, 1) == [[(0, 1), (0, 2), (0, 0)], [(1, 1), (1, 2), (1, 0)]]
 
 
-def test_clipped_returns_run_on_symbols():
-    R, V, Q, rho, gamma = sympy.symbols("R V Q rho gamma")
-    steps = stream([0, R], ".T", gamma)
-    G = streams.retrace_returns(steps, [0, Q], [V, 0], [1, rho], ONES, minimum=sympy.Min)[0]
-    assert gamma * (V + sympy.Min(1, rho) * (R - Q)) == G
+def test_a_masked_step_takes_no_time_and_is_not_read():
+    steps, mask = stream([nan, 1, nan, 2, nan], "T.XT.", [nan, HALF] * 2 + [nan]), [0, 1, 0, 1, 0]
+    V, next_V, lam = [nan, 4, nan, 16, nan], [nan, 16, nan, nan, nan], steps.gamma
+    assert streams.masked_discounted_returns(steps, mask, next_V) == [None, 2, None, 2, None]
+    assert streams.masked_lambda_returns(steps, mask, next_V, lam) == [None, 5.5, None, 2, None]
+    assert streams.masked_gae(steps, mask, V, next_V, lam) == [None, 1.5, None, -14, None]
+
+
+def test_a_row_may_be_masked_throughout():
+    assert streams.masked_discounted_returns(stream([1, 2], ".T"), [0, 0], [4, 8]) == [None, None]

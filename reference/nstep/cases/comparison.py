@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from nstep.cases.batch.judging import judged_output
 from nstep.cases.problem import numbers_in
 
 FLOAT64_TOLERANCE = 1e-11
@@ -43,6 +44,10 @@ class Comparison:
     """The first one of each innermost list."""
     error: float = 0
     """The largest error of a number that was within the tolerance."""
+    ignored: list[str] = field(default_factory=list)
+    """The fields of the output that can't be judged."""
+    held_back: bool = False
+    """Whether a buffer answered "not sampled" for a step whose window is incomplete."""
 
     def walk(self, path: Path, expected: Any, actual: Any, scale: float) -> None:
         """Compare the data at `path`."""
@@ -83,6 +88,8 @@ class Comparison:
             self.differences.append(Difference(path, expected, actual, flaw))
 
     def _agree(self, expected: Any, actual: Any, scale: float) -> bool:
+        if expected is None:
+            return True
         if isinstance(expected, bool):
             return bool(actual == expected)
         if _flaw(expected, actual):
@@ -100,8 +107,12 @@ def compare(
     actual: Any,
     tolerance: float = FLOAT32_TOLERANCE,
 ) -> Comparison:
-    """Compare the outputs for the input `given`. Fields that aren't expected are ignored."""
+    """Compare the outputs for the input `given`. Where None is expected, anything agrees."""
     comparison = Comparison(tolerance)
+    if isinstance(actual, dict):
+        if "terminated" in given:  # Only the level `batch` has flags outside its episodes.
+            expected, comparison.held_back = judged_output(given, expected, actual)
+        comparison.ignored = [name for name in actual if name not in expected]
     comparison.walk((), expected, actual, scale_of(given, expected))
     return comparison
 

@@ -55,7 +55,7 @@ def _as_doubles(data: Any) -> Any:
         return as_json(data)
     if isinstance(data, list):
         return [_as_doubles(item) for item in data]
-    return data if isinstance(data, int) else float(data)
+    return data if isinstance(data, int | None) else float(data)
 
 
 def _rounded(problem: Problem, number: Arithmetic) -> Output:
@@ -67,7 +67,7 @@ def _require_exact(data: Any) -> None:
     if isinstance(data, dict | list):
         for part in data.values() if isinstance(data, dict) else data:
             _require_exact(part)
-    elif not isinstance(data, Fraction | int):
+    elif not isinstance(data, Fraction | int | None):
         raise TypeError(f"a {type(data).__name__} got into exact arithmetic")
 
 

@@ -86,12 +86,12 @@ def unknown(field: str, name: object, known: Sequence[str]) -> str:
 
 
 def numbers_in(data: Any) -> Iterator[Any]:
-    """Every leaf of nested lists and objects."""
+    """Every leaf of nested lists and objects, but for the None of a masked step."""
     if isinstance(data, dict | list):
         for item in data.values() if isinstance(data, dict) else data:
             if isinstance(item, dict | list):
                 yield from numbers_in(item)
-            else:
+            elif item is not None:
                 yield item
     else:
         yield data

@@ -188,6 +188,25 @@ class QSigma(Retrace):
     """σ_t, the degree of sampling of A_t."""
 
 
+class Masked(Steps):
+    """What the returns with masked steps share."""
+
+    mask: Grid[bool]
+    """Whether the step counts. Nothing else that is stored at a masked step is read."""
+
+
+class MaskedDiscounted(Masked, Discounted):
+    """The input of `masked-discounted-return`."""
+
+
+class MaskedLambda(Masked, Lambda):
+    """The input of `masked-lambda-return`."""
+
+
+class MaskedGae(Masked, Gae):
+    """The input of `masked-gae`."""
+
+
 ALGORITHMS: dict[str, type[Steps]] = {
     "n-step-return": NStep,
     "n-step-transition": NStepTransition,
@@ -203,4 +222,7 @@ ALGORITHMS: dict[str, type[Steps]] = {
     "tree-backup-return": TreeBackup,
     "q-sigma-return": QSigma,
     "retrace": Retrace,
+    "masked-discounted-return": MaskedDiscounted,
+    "masked-lambda-return": MaskedLambda,
+    "masked-gae": MaskedGae,
 }

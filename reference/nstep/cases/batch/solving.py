@@ -8,34 +8,42 @@ import nstep.spec
 from nstep.arithmetic import Arithmetic, convert
 from nstep.cases.batch.inputs import Steps
 from nstep.cases.written import Written
+from nstep.spec.streams.masks import kept, kept_stream
 
 Places = list[tuple[int, int]]
 """The (row, slot) of each step of one stream."""
 
-_NOT_NUMBERS = ("terminated", "truncated", "next_actions", "n", "write_pointer")
+_NOT_NUMBERS = ("terminated", "truncated", "mask", "next_actions", "n", "write_pointer")
 _PER_STEP = ("gamma", "lam", "sigma")
 _CLIPPING = ("rho_max", "c_max", "advantage_rho_max", "leak")
 
-_RETURNS = {
+_CALLS = {
     "n-step-return": ("n_step_returns", "next_values n"),
     "discounted-return": ("discounted_returns", "next_values"),
     "lambda-return": ("lambda_returns", "next_values lam n"),
     "sarsa-lambda": ("sarsa_lambda_returns", "next_action_values next_actions lam n"),
     "peng-q-lambda": ("peng_returns", "next_action_values lam n"),
     "watkins-q-lambda": ("watkins_returns", "next_action_values next_actions lam n"),
+    "gae": ("gae", "values next_values lam n"),
     "per-decision-return": ("per_decision_returns", "next_values rho lam n"),
     "control-variate-return": ("control_variate_returns", "values next_values rho lam n"),
     "tree-backup-return": ("tree_backup_returns", "action_values next_values target lam n"),
     "q-sigma-return": ("q_sigma_returns", "action_values next_values target rho sigma lam n"),
     "retrace": ("retrace_returns", "action_values next_values rho lam n"),
+    "masked-discounted-return": ("masked_discounted_returns", "mask next_values"),
+    "masked-lambda-return": ("masked_lambda_returns", "mask next_values lam n"),
+    "masked-gae": ("masked_gae", "mask values next_values lam n"),
 }
-"""For each algorithm whose one output is `returns`: its function, and what follows the stream."""
+"""For each algorithm that has one output: its function, and what follows the stream."""
 
 
 def solve(
     algorithm: str, model: Steps, number: Arithmetic, spec: ModuleType = nstep.spec
 ) -> dict[str, list[list[Any]]]:
-    """The output, in the arithmetic of `number`. Each field has the shape of `rewards`."""
+    """The output, in the arithmetic of `number`. Each field has the shape of `rewards`.
+
+    A masked step has None.
+    """
     output: dict[str, list[list[Any]]] = {}
     for places, given in _streams(model, number, spec):
         for field, results in _run(algorithm, given, places, spec.streams).items():
@@ -49,9 +57,17 @@ def explain(algorithm: str, model: Steps, field: str, index: Sequence[int]) -> l
     """The window of `output[field][row][slot]`, and its arithmetic with the case's numbers."""
     row, slot = index
     places, given = list(_streams(model, Written, nstep.spec))[row]
-    t = places.index((row, slot))
-    stream = _stream(given, nstep.spec.streams)
-    last = nstep.spec.streams.horizon(stream, t, given.get("n")) - 1
+    output, t = _run(algorithm, given, places, nstep.spec.streams), places.index((row, slot))
+    result = output[field][t] if field in output else output["advantages"][t] + given["values"][t]
+    written = result if isinstance(result, Written) else Written(result)
+    return [_window(given, places, (row, slot)), *written.lines(f"{field}[{row}][{slot}]")]
+
+
+def _window(given: dict[str, Any], places: Places, start: tuple[int, int]) -> str:
+    mask = given.get("mask", [True] * len(places))
+    stream, steps = kept_stream(mask, _stream(given, nstep.spec.streams)), kept(mask, places)
+    first = steps.index(start)
+    last = nstep.spec.streams.horizon(stream, first, given.get("n")) - 1
     if stream.terminated[last]:
         end = "it reaches a terminal state, which is worth 0"
     elif stream.truncated[last]:
@@ -60,12 +76,9 @@ def explain(algorithm: str, model: Steps, field: str, index: Sequence[int]) -> l
         end = "that is the newest step, so it bootstraps"
     else:
         end = f"that is n = {given['n']} steps, and then it bootstraps"
-    result = _run(algorithm, given, places, nstep.spec.streams)[field][t]
-    written = result if isinstance(result, Written) else Written(result)
-    return [
-        f"The window runs from step {slot} to step {places[last][1]}: {end}.",
-        *written.lines(f"{field}[{row}][{slot}]"),
-    ]
+    has_gap = places.index(steps[last]) - places.index(start) > last - first
+    skipping = ", without its masked steps" if has_gap else ""
+    return f"The window runs from step {start[1]} to step {steps[last][1]}{skipping}: {end}."
 
 
 def _streams(
@@ -103,10 +116,8 @@ def _run(
         sums, indices, discounts = zip(*call("n_step_transitions", "n"), strict=True)
         slots = [places[index][1] for index in indices]
         return {"reward_sums": sums, "bootstrap_indices": slots, "discounts": discounts}
-    if algorithm == "gae":
-        return {"advantages": call("gae", "values next_values lam n")}
     if algorithm == "v-trace":
         given["clipping"] = streams.Clipping(*(given[name] for name in _CLIPPING))
         returns, advantages = call("v_trace", "values next_values rho lam clipping n")
         return {"returns": returns, "advantages": advantages}
-    return {"returns": call(*_RETURNS[algorithm])}
+    return {"advantages" if algorithm.endswith("gae") else "returns": call(*_CALLS[algorithm])}

@@ -5,6 +5,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from nstep.cases.batch.drafting import flags, select_fields, share_values
+from nstep.cases.batch.inputs import ALGORITHMS
 
 NUMBERS = st.integers(-9, 9).map(float) | st.integers(-900, 900).map(lambda k: k / 100)
 UNIT = st.sampled_from([1.0, 0.5, 0.0, 0.9]) | st.integers(0, 100).map(lambda k: k / 100)
@@ -29,6 +30,8 @@ def inputs(draw: st.DrawFn, algorithm: str) -> dict[str, Any]:
     """Inputs of one algorithm."""
     per_step = [name for name in ("gamma", "lam", "sigma") if draw(RARELY)]
     drawn = select_fields(algorithm, _STEP | dict.fromkeys(per_step, UNIT)) | {"end": _STEP["end"]}
+    if "mask" in ALGORITHMS[algorithm].model_fields:
+        drawn["end"] |= st.sampled_from("..m")
     step = st.fixed_dictionaries(drawn)
     rows = [draw(st.lists(step, min_size=draw(st.sampled_from([1, 2, 4, 12])), max_size=24))]
     steps = len(rows[0])

@@ -1,9 +1,14 @@
 """What a batch case needs beyond the plain form: one row of whole episodes, a scalar γ and λ."""
 
 from collections.abc import Iterator
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from nstep.cases.batch.inputs import Steps
+from nstep.spec.streams.masks import kept
+from nstep.spec.streams.stream import buffer_streams
+
+Step = dict[str, Any]
 
 TAGS = {
     "truncation": "An episode is cut off, and its last return bootstraps.",
@@ -21,7 +26,14 @@ TAGS = {
     "ties": "Several actions are greedy in a next state.",
     "trace-threshold": "V-trace's `c_max` isn't 1.",
     "leak": "V-trace's `leak` isn't 0.",
+    "left-padding": "A row starts with a masked step.",
+    "masked-gap": "A step inside an episode is masked, as an observation token is.",
+    "autoreset": "A masked step stands between two episodes.",
+    "masked-reward": "The reward stored at a masked step isn't 0.",
 }
+
+CONVENTIONS = frozenset({"stale-values"})
+"""Correct code differs on a case with one of these tags, so another answer to it is no failure."""
 
 
 def tags(algorithm: str, model: Steps) -> list[str]:
@@ -44,22 +56,38 @@ def tags(algorithm: str, model: Steps) -> list[str]:
 
 
 def _row_tags(algorithm: str, model: Steps, row: int) -> Iterator[str]:
-    arrays: dict[str, list[Any]] = {name: array[row] for name, array in model.arrays().items()}
-    steps = len(arrays["rewards"])
-    newest = (getattr(model, "write_pointer", 0) - 1) % steps
-    for t in range(steps):
-        step = {name: array[t] for name, array in arrays.items()}
-        stored = step.get("next_action_values", [step.get("next_values", 0)])
-        if step["terminated"]:
-            if step["truncated"]:
-                yield "both-flags"
-            if any(stored):
-                yield "terminal-entry"
-        elif step["truncated"]:
-            yield "truncation"
-        elif t == newest:
-            yield "open-end"
-        elif "values" in step and step["next_values"] != arrays["values"][t + 1]:
-            yield "stale-values"
-        elif algorithm == "watkins-q-lambda" and stored.count(max(stored)) > 1:
-            yield "ties"
+    arrays = model.arrays()
+    slots = buffer_streams(1, len(model.rewards[0]), getattr(model, "write_pointer", 0))[0]
+    steps = [{name: array[row][slot] for name, array in arrays.items()} for _, slot in slots]
+    if "mask" in arrays:
+        yield from _mask_tags(steps)
+        steps = kept(arrays["mask"][row], steps)
+    for step, following in zip_longest(steps, steps[1:]):
+        yield from _step_tags(algorithm, step, following)
+
+
+def _step_tags(algorithm: str, step: Step, following: Step | None) -> Iterator[str]:
+    stored = step.get("next_action_values", [step.get("next_values", 0)])
+    if step["terminated"]:
+        if step["truncated"]:
+            yield "both-flags"
+        if any(stored):
+            yield "terminal-entry"
+    elif step["truncated"]:
+        yield "truncation"
+    elif following is None:
+        yield "open-end"
+    elif "values" in step and step["next_values"] != following["values"]:
+        yield "stale-values"
+    elif algorithm == "watkins-q-lambda" and stored.count(max(stored)) > 1:
+        yield "ties"
+
+
+def _mask_tags(steps: list[Step]) -> Iterator[str]:
+    if not steps[0]["mask"]:
+        yield "left-padding"
+    if any(step["rewards"] and not step["mask"] for step in steps):
+        yield "masked-reward"
+    for t, following in pairwise(t for t, step in enumerate(steps) if step["mask"]):
+        if following > t + 1:
+            yield "autoreset" if steps[t]["terminated"] or steps[t]["truncated"] else "masked-gap"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nstep.cases import batch
+from nstep.cases.batch.drafting import drafts_of
 from nstep.cases.format import LEVELS, Case, Level
 from nstep.cases.generation import edges, paper, trajectories
 from nstep.cases.golden import SCHEMA_FILE
@@ -25,11 +25,10 @@ def generate_files() -> Iterator[tuple[str, str]]:
 def generate_cases(level: Level, algorithm: str) -> Iterator[Case]:
     """The cases of one file."""
     if level == "batch":
-        for draft in batch.drafts():
-            if draft.algorithm == algorithm:
-                if (case := make_case(draft)) is None:
-                    raise ValueError(f"{draft.id} rounds too much in floating point")
-                yield case
+        for draft in drafts_of(algorithm):
+            if (case := make_case(draft)) is None:
+                raise ValueError(f"{draft.id} rounds too much in floating point")
+            yield case
         return
     for scenario in SCENARIOS:
         if level in scenario.levels and scenario.applies(ALGORITHMS[algorithm]):

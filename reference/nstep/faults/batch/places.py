@@ -11,7 +11,7 @@ def having(field: str) -> tuple[str, ...]:
 
 ALL = tuple(ALGORITHMS)
 N_STEP = having("write_pointer")
-SUMS = (*N_STEP, "discounted-return")
+SUMS = (*N_STEP, "discounted-return", "masked-discounted-return")
 
 
 def edit(old: str, new: str, file: str = "") -> Edit:

@@ -4,8 +4,9 @@ from nstep.faults.batch.places import edit, having
 from nstep.faults.fault import Fault, Symptom
 
 TRACED = having("action_values")
+GAE = ("gae", "masked-gae")
 V_TRACE = ("v-trace",)
-LAMBDA_RETURNS = ("lambda-return", *having("next_action_values"))
+LAMBDA_RETURNS = ("lambda-return", "masked-lambda-return", *having("next_action_values"))
 ADVANTAGE = "weight * gae_step(delta[t], stream.gamma[t], lam[t], later)"
 USE_THE_RATIO = "Use ρ_t = target[t] / behaviour[t]."
 OWN_THRESHOLDS = "Clip TD errors at rho_max, traces at c_max, and advantages at advantage_rho_max."
@@ -40,7 +41,7 @@ FAULTS = (
         "γ is in each TD error, but missing from the sum of them.",
         "Use Â_t = δ_t + γλ Â_{t+1}.",
         Symptom.DISCOUNT,
-        ("gae",),
+        GAE,
         (edit("delta + gamma * lam * advantage", "delta + lam * advantage"),),
     ),
     Fault(
@@ -49,7 +50,7 @@ FAULTS = (
         "Each result is the advantage plus V(S_t).",
         "Leave `values` out of the advantages.",
         Symptom.BACKUP,
-        ("gae",),
+        GAE,
         (edit(".append(advantage)", ".append(advantage + values[t])"),),
     ),
     Fault(
@@ -156,7 +157,7 @@ FAULTS = (
         "Use min(threshold, ρ).",
         Symptom.OFF_POLICY,
         ("retrace", "v-trace"),
-        (edit("minimum(1, ratio)", "ratio"), edit("self.minimum(threshold, rho)", "rho")),
+        (edit("min(1, ratio)", "ratio"), edit("min(threshold, rho)", "rho")),
     ),
     Fault(
         "batch-clipped-from-below",
@@ -165,7 +166,10 @@ FAULTS = (
         "Use min(threshold, ρ).",
         Symptom.OFF_POLICY,
         ("retrace", "v-trace"),
-        (edit("minimum(1, ratio)", "max(1, ratio)"), edit("self.minimum(", "max(")),
+        (
+            edit("min(1, ratio)", "max(1, ratio)"),
+            edit("min(threshold, rho)", "max(threshold, rho)"),
+        ),
     ),
     Fault(
         "batch-trace-clipped-at-rho-max",

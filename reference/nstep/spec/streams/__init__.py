@@ -21,6 +21,7 @@ from .lambdas import (
     sarsa_lambda_returns,
     watkins_returns,
 )
+from .masks import masked_discounted_returns, masked_gae, masked_lambda_returns
 from .n_step import (
     Transition,
     discounted_returns,
@@ -63,6 +64,9 @@ __all__ = [
     "horizon",
     "lambda_returns",
     "lambda_step",
+    "masked_discounted_returns",
+    "masked_gae",
+    "masked_lambda_returns",
     "n_step_returns",
     "n_step_transition",
     "n_step_transitions",

@@ -5,8 +5,6 @@
 corrected from t + 1 on.
 """
 
-from collections.abc import Callable
-
 from ..interfaces import Number
 from .stream import Numbers, Stream, one_step_return, windows
 
@@ -77,8 +75,7 @@ def retrace_returns(
     rho: Numbers,
     lam: Numbers,
     n: int | None = None,
-    minimum: Callable[[Number, Number], Number] = min,
 ) -> list[Number]:
-    """Retrace: the trace is min(1, ρ_t). Symbols have no order, so give `sympy.Min` with them."""
-    traces = [minimum(1, ratio) for ratio in rho]
+    """Retrace: the trace is min(1, ρ_t)."""
+    traces = [min(1, ratio) for ratio in rho]
     return off_policy_returns(stream, action_values, next_values, traces, lam, n)

@@ -3,7 +3,6 @@
 `values[t]` is V(S_t), `next_values[t]` is V(S_{t+1}) and `rho[t]` is ρ_t.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -65,18 +64,16 @@ class Clipping:
         c_max: c̄, the threshold of the ratio that passes later errors back.
         advantage_rho_max: the threshold of the ratio that weights the advantage.
         leak: the share of each ratio that escapes clipping: 0 is V-trace, 1 clips nothing.
-        minimum: symbols have no order, so give `sympy.Min` with them.
     """
 
     rho_max: Number
     c_max: Number
     advantage_rho_max: Number
     leak: Number
-    minimum: Callable[[Number, Number], Number] = min
 
     def clip(self, rho: Number, threshold: Number) -> Number:
         """min(threshold, ρ), mixed with ρ itself in leaky V-trace."""
-        return (1 - self.leak) * self.minimum(threshold, rho) + self.leak * rho
+        return (1 - self.leak) * min(threshold, rho) + self.leak * rho
 
 
 class VTrace(NamedTuple):

@@ -50,7 +50,7 @@ def test_an_explanation_names_the_window_and_shows_the_arithmetic():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_explanation_ends_in_the_right_answer(algorithm):
-    parsed = model(f"{algorithm}/parallel")
+    parsed = model(f"{algorithm}/only-parallel")
     for field, grid in solve(algorithm, parsed, float).items():
         for row, step in (0, 0), (0, 5), (1, 1), (2, 3):
             written = explain(algorithm, parsed, field, (row, step))[-1].split(" = ")[-1]
