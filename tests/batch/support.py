@@ -63,10 +63,10 @@ def random_input(algorithm, shape, dtype, seed=0, ends=0.1, layouts=("rows",), *
 
 def compute(algorithm, fields):
     """The output, named as in a case."""
-    result = FUNCTIONS[algorithm](**fields)
+    result = FUNCTIONS[algorithm.removeprefix("masked-")](**fields)
     if isinstance(result, tuple):
         return result._asdict()
-    return {"advantages" if algorithm == "gae" else "returns": result}
+    return {"advantages" if algorithm.endswith("gae") else "returns": result}
 
 
 def assert_close(got, expected, dtype):

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nstep import batch
-from nstep.batch import threads
 from nstep.cases.batch import ALGORITHMS, drafts, solve
 from nstep.spec import streams
 from tests.batch.support import FUNCTIONS, LAYOUTS, assert_close, compute, random_input
@@ -22,10 +21,10 @@ def definition(algorithm, fields):
 
 
 def assert_defined(algorithm, fields, dtype):
-    expected, got = definition(algorithm, fields), compute(algorithm, fields)
+    expected, got = definition(algorithm, fields), compute(algorithm, fields | {"time_axis": -1})
     assert got.keys() == expected.keys()
     for name in expected:
-        assert_close(got[name], expected[name], dtype)
+        assert_close(got[name], np.nan_to_num(np.array(expected[name], float)), dtype)
 
 
 def test_the_golden_inputs():
@@ -72,13 +71,9 @@ def sequential_lambda_returns(rewards, next_values, terminated, truncated, gamma
     return G
 
 
-@pytest.mark.parametrize("shared", [False, True], ids=["one-thread", "three-threads"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("shape", [(1, 4099), (3, 1031), (13, 700), (101, 90), (1500, 3)])
-def test_inputs_of_many_tiles(shape, layout, shared, monkeypatch):
-    if shared:
-        monkeypatch.setattr(threads, "THREADS", 3)
-        monkeypatch.setattr(threads, "LEAST_SHARE", 64)
+def test_inputs_of_many_tiles(shape, layout):
     for seed, n in enumerate([None, 1, 4, 13, 70]):
         dtype = DTYPES[seed % 2]
         fields = random_input(

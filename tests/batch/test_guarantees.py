@@ -1,12 +1,9 @@
 """What nstep.batch promises beyond the numbers: isolation, types, and refusals by name."""
 
-import multiprocessing
-
 import numpy as np
 import pytest
 
 from nstep import batch
-from nstep.batch import threads
 from nstep.errors import InputError
 from tests.batch.support import FUNCTIONS, LAYOUTS, compute, random_input
 
@@ -184,22 +181,10 @@ def test_bad_arguments_are_refused_by_name(algorithm, changes, message):
         ("n-step-return", "gamma", np.nan),
     ],
 )
-def test_one_bad_item_is_found_wherever_it_is(algorithm, name, bad, monkeypatch):
-    monkeypatch.setattr(threads, "LEAST_SHARE", 64)
+def test_one_bad_item_is_found_wherever_it_is(algorithm, name, bad):
     for layout in LAYOUTS:
         for shape, (row, t) in ((1, 3), (0, 2)), ((9, 301), (8, 300)), ((64, 50), (0, 17)):
             fields = random_input(algorithm, shape, np.float32, 1, layouts=[layout], n=None)
             fields[name][row, t] = bad
             with pytest.raises(InputError, match=rf"^{name}\[{row}, {t}\] is "):
                 compute(algorithm, fields)
-
-
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_worker_can_use_the_threads(monkeypatch):
-    monkeypatch.setattr(threads, "THREADS", 2)
-    monkeypatch.setattr(threads, "LEAST_SHARE", 64)
-    fields = random_input("gae", (8, 100), np.float64)
-    expected = compute("gae", fields)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert_same(pool.apply_async(compute, ("gae", fields)).get(timeout=60), expected)

@@ -1,13 +1,14 @@
-"""The returns of `nstep.spec.streams` over arrays, compiled.
+"""The returns of `nstep.spec.streams` over arrays of NumPy, PyTorch, JAX or another library.
 
-Time runs along the last axis, and every other axis counts independent streams. Index t holds
-R_{t+1}, the flags of that step, V(S_t) in `values`, and in `next_values` the value of the true
-S_{t+1}, not of the state after a reset. `gamma`, `lam` and `sigma` are one number, or an array like
-`rewards`. `n=None` lets each window run to its episode's end.
+Time runs along `time_axis`, the last by default, and every other axis counts independent streams.
+Index t holds R_{t+1}, the flags of that step, V(S_t) in `values`, and in `next_values` the value of
+the true S_{t+1}, not of the state after a reset. `gamma`, `lam` and `sigma` are one number, or an
+array like `rewards`. `n=None` lets each window run to its episode's end. Where `mask` is False, the
+step is left out of its stream: nothing stored there is read, and its result is 0.
 
-Arguments are NumPy arrays, lists, or CPU tensors with the array protocol, and are left unchanged.
-Results are NumPy arrays: float32 if the data's floats are no wider, and otherwise float64. A bad
-argument raises `nstep.errors.InputError`.
+Arguments are left unchanged. Results are arrays of the same library, on the same device, with no
+gradient: float64 if one of the data's arrays is, and otherwise float32. A bad argument raises
+`nstep.InputError`.
 """
 
 from nstep.batch.off_policy import (

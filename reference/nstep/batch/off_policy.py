@@ -6,20 +6,18 @@
 
 from typing import NamedTuple
 
-from numpy.typing import ArrayLike
-
-from nstep.batch.arguments import Array, as_threshold, as_unit
-from nstep.batch.evaluation import Recipe, evaluate
-from nstep.compiled import batch_coefficients as kinds
-
-_ON_ACTIONS = ("rewards", "next_values", "action_values", "target", "behaviour")
-_PER_DECISION = Recipe(kinds.PER_DECISION)
-_CONTROL_VARIATE = Recipe(kinds.CONTROL_VARIATE)
-_V_TRACE = Recipe(kinds.V_TRACE)
-_TRACES = Recipe(kinds.TRACES, ("rewards", "next_values", "action_values", "traces", "behaviour"))
-_TREE_BACKUP = Recipe(kinds.TREE_BACKUP, _ON_ACTIONS)
-_Q_SIGMA = Recipe(kinds.Q_SIGMA, _ON_ACTIONS)
-_RETRACE = Recipe(kinds.RETRACE, _ON_ACTIONS)
+from nstep.batch.arguments import LAST, THRESHOLD, UNIT, as_number
+from nstep.batch.coefficients import (
+    CONTROL_VARIATE,
+    PER_DECISION,
+    Q_SIGMA,
+    RETRACE,
+    TRACES,
+    TREE_BACKUP,
+    V_TRACE,
+)
+from nstep.batch.evaluation import evaluate
+from nstep.batch.libraries import Array
 
 
 class VTrace(NamedTuple):
@@ -35,56 +33,63 @@ class VTrace(NamedTuple):
 
 
 def per_decision_returns(
-    rewards: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    behaviour: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_values: Array,
+    target: Array,
+    behaviour: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Per-decision importance sampling for state values: each ratio weights all that follows."""
     floats = rewards, next_values, next_values, target, behaviour  # `values` is unread.
-    return evaluate(_PER_DECISION, floats, terminated, truncated, n, gamma, lam)[0]
+    return evaluate(PER_DECISION, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def control_variate_returns(
-    rewards: ArrayLike,
-    values: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    behaviour: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    values: Array,
+    next_values: Array,
+    target: Array,
+    behaviour: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Per-decision importance sampling with control variates (7.13)."""
     floats = rewards, next_values, values, target, behaviour
-    return evaluate(_CONTROL_VARIATE, floats, terminated, truncated, n, gamma, lam)[0]
+    given = floats, terminated, truncated, mask, time_axis, n, gamma, lam
+    return evaluate(CONTROL_VARIATE, *given)[0]
 
 
 def v_trace(
-    rewards: ArrayLike,
-    values: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    behaviour: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    values: Array,
+    next_values: Array,
+    target: Array,
+    behaviour: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
     rho_max: float = 1.0,
     c_max: float = 1.0,
     advantage_rho_max: float = 1.0,
     leak: float = 0.0,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> VTrace:
     """V-trace's targets and advantages.
 
@@ -93,81 +98,91 @@ def v_trace(
     escapes clipping, as in leaky V-trace.
     """
     clipping = (
-        as_threshold("rho_max", rho_max),
-        as_threshold("c_max", c_max),
-        as_threshold("advantage_rho_max", advantage_rho_max),
-        as_unit("leak", leak),
+        as_number("rho_max", rho_max, THRESHOLD),
+        as_number("c_max", c_max, THRESHOLD),
+        as_number("advantage_rho_max", advantage_rho_max, THRESHOLD),
+        as_number("leak", leak, UNIT),
     )
     floats = rewards, next_values, values, target, behaviour
-    return VTrace(*evaluate(_V_TRACE, floats, terminated, truncated, n, gamma, lam, 0.0, clipping))
+    given = floats, terminated, truncated, mask, time_axis, n, gamma, lam, 1.0, clipping
+    return VTrace(*evaluate(V_TRACE, *given))
 
 
 def off_policy_returns(
-    rewards: ArrayLike,
-    action_values: ArrayLike,
-    next_values: ArrayLike,
-    traces: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    action_values: Array,
+    next_values: Array,
+    traces: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """The return on action values with any trace ≥ 0 for each A_t. With the ratios it is 7.14."""
     floats = rewards, next_values, action_values, traces
-    return evaluate(_TRACES, floats, terminated, truncated, n, gamma, lam)[0]
+    return evaluate(TRACES, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def tree_backup_returns(
-    rewards: ArrayLike,
-    action_values: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    action_values: Array,
+    next_values: Array,
+    target: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Tree backup (7.16): the trace is π(A_t|S_t)."""
     floats = rewards, next_values, action_values, target
-    return evaluate(_TREE_BACKUP, floats, terminated, truncated, n, gamma, lam)[0]
+    return evaluate(TREE_BACKUP, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def q_sigma_returns(
-    rewards: ArrayLike,
-    action_values: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    behaviour: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    action_values: Array,
+    next_values: Array,
+    target: Array,
+    behaviour: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    sigma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    sigma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Q(σ) (7.17): the trace is σ_t ρ_t + (1 − σ_t) π(A_t|S_t)."""
     floats = rewards, next_values, action_values, target, behaviour
-    return evaluate(_Q_SIGMA, floats, terminated, truncated, n, gamma, lam, sigma)[0]
+    given = floats, terminated, truncated, mask, time_axis, n, gamma, lam, sigma
+    return evaluate(Q_SIGMA, *given)[0]
 
 
 def retrace_returns(
-    rewards: ArrayLike,
-    action_values: ArrayLike,
-    next_values: ArrayLike,
-    target: ArrayLike,
-    behaviour: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    action_values: Array,
+    next_values: Array,
+    target: Array,
+    behaviour: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike = 1.0,
+    gamma: Array,
+    lam: Array = 1.0,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Retrace: the trace is min(1, ρ_t)."""
     floats = rewards, next_values, action_values, target, behaviour
-    return evaluate(_RETRACE, floats, terminated, truncated, n, gamma, lam)[0]
+    return evaluate(RETRACE, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]

@@ -1,18 +1,17 @@
 """Returns that need no probabilities."""
 
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from nstep.batch.arguments import Array, as_array, as_flags, as_floats, require_all, require_shape
-from nstep.batch.evaluation import Recipe, evaluate
-from nstep.compiled.batch_coefficients import GAE, LAMBDA
+from nstep.batch.arguments import LAST, Range, Reader, as_axis
+from nstep.batch.coefficients import GAE, LAMBDA_RETURN
+from nstep.batch.evaluation import evaluate
+from nstep.batch.libraries import Array, namespace
+from nstep.batch.scan import positions
 from nstep.errors import InputError
 
-_LAMBDA, _GAE = Recipe(LAMBDA), Recipe(GAE)
 _FEW_ACTIONS = 16
+_EXACT_IN_FLOAT32 = 1 << 24
 
 
 class Transitions(NamedTuple):
@@ -30,158 +29,185 @@ class Transitions(NamedTuple):
 
 
 def n_step_returns(
-    rewards: ArrayLike,
-    next_values: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_values: Array,
+    terminated: Array,
+    truncated: Array,
     *,
     n: int | None,
-    gamma: ArrayLike,
+    gamma: Array,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Up to n discounted rewards, and the discounted value of the state after the last of them."""
-    return evaluate(_LAMBDA, (rewards, next_values), terminated, truncated, n, gamma, 1.0)[0]
+    floats = rewards, next_values
+    return evaluate(LAMBDA_RETURN, floats, terminated, truncated, mask, time_axis, n, gamma)[0]
 
 
 def n_step_transitions(
-    rewards: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
     *,
     n: int | None,
-    gamma: ArrayLike,
+    gamma: Array,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Transitions:
     """What a replay buffer stores, to finish the n-step return later with fresh values."""
-    [rewards] = as_floats(("rewards",), (rewards,))
-    ends = as_flags("terminated", terminated, rewards.shape), truncated
-    zeros, ones = np.zeros_like(rewards), np.ones_like(rewards)
-    # Each is itself an n-step return. Steps are counted in float64, which is exact on long rows.
-    sums = n_step_returns(rewards, zeros, *ends, n=n, gamma=gamma)
-    discounts = n_step_returns(zeros, ones, *ends, n=n, gamma=gamma)
-    lengths = n_step_returns(ones.astype(np.float64, copy=False), zeros, *ends, n=n, gamma=1.0)
-    indices = lengths.astype(np.intp)
-    indices += np.arange(-1, rewards.shape[-1] - 1)
-    return Transitions(sums, indices, discounts)
+    reader = Reader(rewards, mask, terminated, truncated, gamma)
+    xp, axis = reader.xp, as_axis(time_axis, reader.shape)
+    [rewards] = reader.floats(["rewards"], [rewards])
+    ends = reader.flags("terminated", terminated), reader.flags("truncated", truncated)
+    zeros, window = xp.zeros_like(rewards), (reader.mask, axis, n)
+    # Each is itself an n-step return. For the index, each step's next value is its own index.
+    [sums] = evaluate(LAMBDA_RETURN, (rewards, zeros), *ends, *window, gamma)
+    [discounts] = evaluate(LAMBDA_RETURN, (zeros, xp.ones_like(zeros)), *ends, *window, gamma)
+    exact = zeros.dtype if reader.shape[axis] <= _EXACT_IN_FLOAT32 else xp.float64
+    times = xp.astype(positions(zeros, axis), exact) + zeros
+    cuts = xp.zeros_like(ends[0]), ends[0] | ends[1]
+    [indices] = evaluate(LAMBDA_RETURN, (zeros, times), *cuts, *window, 1.0)
+    return Transitions(sums, xp.astype(indices, xp.asarray(0).dtype), discounts)
 
 
 def discounted_returns(
-    rewards: ArrayLike,
-    next_values: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_values: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
+    gamma: Array,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Every reward to the episode's end. It bootstraps only at a truncation or an open end."""
-    return n_step_returns(rewards, next_values, terminated, truncated, n=None, gamma=gamma)
+    floats = rewards, next_values
+    return evaluate(LAMBDA_RETURN, floats, terminated, truncated, mask, time_axis, None, gamma)[0]
 
 
 def lambda_returns(
-    rewards: ArrayLike,
-    next_values: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_values: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike,
+    gamma: Array,
+    lam: Array,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """The λ-return: the n-step returns up to the horizon, weighted geometrically."""
-    return evaluate(_LAMBDA, (rewards, next_values), terminated, truncated, n, gamma, lam)[0]
+    floats = rewards, next_values
+    return evaluate(LAMBDA_RETURN, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def gae(
-    rewards: ArrayLike,
-    values: ArrayLike,
-    next_values: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    values: Array,
+    next_values: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike,
+    gamma: Array,
+    lam: Array,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Generalised advantage estimates. Add `values` to them for the critic's targets."""
-    return evaluate(_GAE, (rewards, next_values, values), terminated, truncated, n, gamma, lam)[0]
+    floats = rewards, next_values, values
+    return evaluate(GAE, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def sarsa_lambda_returns(
-    rewards: ArrayLike,
-    next_action_values: ArrayLike,
-    next_actions: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_action_values: Array,
+    next_actions: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike,
+    gamma: Array,
+    lam: Array,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Sarsa(λ)'s targets. `next_action_values[..., t, a]` is Q(S_{t+1}, a)."""
-    Q = _action_values(rewards, next_action_values)
-    chosen = _chosen(Q, next_actions, as_flags("terminated", terminated, Q.shape[:-1]))
-    return lambda_returns(rewards, chosen, terminated, truncated, gamma=gamma, lam=lam, n=n)
+    reader = Reader(rewards, mask, next_action_values, next_actions, terminated, truncated)
+    Q = _action_values(reader, next_action_values)
+    floats = rewards, _chosen(reader, Q, next_actions, reader.flags("terminated", terminated))
+    return evaluate(LAMBDA_RETURN, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def peng_returns(
-    rewards: ArrayLike,
-    next_action_values: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_action_values: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike,
+    gamma: Array,
+    lam: Array,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Peng's Q(λ) targets: the λ-return on the greedy values, whatever action came next."""
-    best = _best(_action_values(rewards, next_action_values))
-    return lambda_returns(rewards, best, terminated, truncated, gamma=gamma, lam=lam, n=n)
+    reader = Reader(rewards, mask, next_action_values, terminated, truncated)
+    floats = rewards, _best(_action_values(reader, next_action_values))
+    return evaluate(LAMBDA_RETURN, floats, terminated, truncated, mask, time_axis, n, gamma, lam)[0]
 
 
 def watkins_returns(
-    rewards: ArrayLike,
-    next_action_values: ArrayLike,
-    next_actions: ArrayLike,
-    terminated: ArrayLike,
-    truncated: ArrayLike,
+    rewards: Array,
+    next_action_values: Array,
+    next_actions: Array,
+    terminated: Array,
+    truncated: Array,
     *,
-    gamma: ArrayLike,
-    lam: ArrayLike,
+    gamma: Array,
+    lam: Array,
     n: int | None = None,
+    mask: Array = None,
+    time_axis: int = LAST,
 ) -> Array:
     """Watkins's Q(λ) targets: Peng's, cut before each action that isn't greedy."""
-    Q = _action_values(rewards, next_action_values)
-    terminated = as_flags("terminated", terminated, Q.shape[:-1])
-    truncated = as_flags("truncated", truncated, Q.shape[:-1])
+    reader = Reader(rewards, mask, next_action_values, next_actions, terminated, truncated)
+    Q = _action_values(reader, next_action_values)
+    terminated = reader.flags("terminated", terminated)
+    truncated = reader.flags("truncated", truncated)
     best = _best(Q)
     # λ = 0 ends a window and bootstraps, just as a truncation does.
-    cut = truncated | (_chosen(Q, next_actions, terminated | truncated) != best)
-    return lambda_returns(rewards, best, terminated, cut, gamma=gamma, lam=lam, n=n)
+    cut = truncated | (_chosen(reader, Q, next_actions, terminated | truncated) != best)
+    floats = rewards, best
+    return evaluate(LAMBDA_RETURN, floats, terminated, cut, mask, time_axis, n, gamma, lam)[0]
 
 
-def _action_values(rewards: ArrayLike, next_action_values: ArrayLike) -> Array:
-    shape = as_array("rewards", rewards).shape
-    Q = as_array("next_action_values", next_action_values)
-    if Q.ndim == 0 or Q.shape[:-1] != shape or Q.shape[-1] == 0:
+def _action_values(reader: Reader, next_action_values: Array) -> Array:
+    Q = reader.array("next_action_values", next_action_values)
+    if tuple(Q.shape[:-1]) != reader.shape or Q.shape[-1] == 0:
         raise InputError(
-            f"next_action_values has shape {Q.shape}, but needs that of rewards, {shape}, "
-            "and then an axis of actions"
+            f"next_action_values has shape {tuple(Q.shape)}, but needs that of rewards, "
+            f"{reader.shape}, and then an axis of actions"
         )
     return Q
 
 
-def _best(Q: Array) -> Any:
+def _best(Q: Array) -> Array:
     """The maximum over actions. NumPy reduces a short last axis slowly, so few go one by one."""
+    xp = namespace(Q)
     if Q.shape[-1] > _FEW_ACTIONS:
-        return Q.max(axis=-1)
-    return reduce(np.maximum, np.moveaxis(Q, -1, 0))
+        return xp.max(Q, axis=-1)
+    return reduce(xp.maximum, (Q[..., action] for action in range(Q.shape[-1])))
 
 
-def _chosen(Q: Array, next_actions: ArrayLike, unread: Array) -> Array:
+def _chosen(reader: Reader, Q: Array, next_actions: Array, unread: Array) -> Array:
     """Q(S_{t+1}, A_{t+1}). Where no next action is needed, any integer may stand for it."""
-    actions = as_array("next_actions", next_actions)
-    require_shape("next_actions", actions, unread.shape)
-    if actions.dtype.kind not in "iu":
+    xp, actions, count = reader.xp, reader.steps("next_actions", next_actions), Q.shape[-1]
+    if not xp.isdtype(actions.dtype, "integral"):
         raise InputError(f"next_actions must hold integers, got dtype {actions.dtype}")
-    actions = np.where(unread, 0, actions)
-    valid = (actions >= 0) & (actions < Q.shape[-1])
-    require_all("next_actions", actions, valid, f"from 0 to {Q.shape[-1] - 1}")
-    return np.take_along_axis(Q, actions[..., None], axis=-1)[..., 0]
+    unread = unread if reader.mask is None else unread | ~reader.mask
+    actions = xp.astype(xp.where(unread, 0, actions), xp.asarray(0).dtype, copy=False)
+    allowed = Range(lambda a: (a >= 0) & (a < count), f"from 0 to {count - 1}")
+    reader.require("next_actions", actions, allowed)
+    return xp.take_along_axis(Q, actions[..., None], axis=-1)[..., 0]
