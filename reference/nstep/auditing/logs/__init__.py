@@ -1,0 +1,1 @@
+"""Logs and tables as people print and save them."""
