@@ -1,17 +1,24 @@
-"""Finding the known trouble that gives exactly an implementation's answers."""
+"""Finding the known bug, or pair of bugs, that gives exactly an implementation's answers."""
 
+import textwrap
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from nstep.cases.batch import CONVENTIONS
 from nstep.cases.comparison import compare
 from nstep.cases.format import Case
 from nstep.cases.tabular import Output
 from nstep.checking.results import Result
-from nstep.errors import InputError
+from nstep.faults.catalogue import FAULTS
+from nstep.faults.fault import Symptom
+from nstep.faults.fitting import Trial, fitting
 from nstep.faults.suspects import Suspect, suspects
+
+WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -19,76 +26,120 @@ class Diagnosis:
     """What explains the wrong answers of one algorithm."""
 
     algorithm: str
-    fits: list[Suspect]
-    """Each of these reproduces every answer, right and wrong, at `levels`."""
+    explanations: list[Suspect]
+    """Each of these, a bug or a pair, gives every answer at `levels`, right and wrong."""
     levels: list[str]
     """The levels with a wrong answer. One with none may well run other code."""
     answers: int
     """How many answers were given at those levels."""
-    fits_untagged: list[Suspect] = field(default_factory=list)
-    """If nothing fits: what would, on the cases that need nothing beyond the book."""
+    fits_untagged: tuple[Suspect, ...] = ()
+
+    @property
+    def fits(self) -> list[Suspect]:
+        """Each bug of the explanations, once."""
+        parts = [part for explanation in self.explanations for part in explanation.parts]
+        return [next(p for p in parts if p.id == id) for id in dict.fromkeys(p.id for p in parts)]
 
 
 def diagnose(results: list[Result]) -> list[Diagnosis]:
     """One diagnosis for each algorithm that has a failed case."""
+    compared = [
+        result
+        for result in results
+        if result.status in ("passed", "failed") and CONVENTIONS.isdisjoint(result.case.tags)
+    ]
+    failing = dict.fromkeys((r.case.algorithm, r.case.level) for r in compared if r.differences)
     diagnoses = []
-    for algorithm in dict.fromkeys(r.case.algorithm for r in results if r.status == "failed"):
-        own = [r for r in results if r.case.algorithm == algorithm and r.reply.kind == "output"]
-        answers = _at_failing_levels(own)
-        fits = _fitting(algorithm, answers)
-        untagged = [] if fits else _at_failing_levels([r for r in own if not r.case.tags])
-        levels = list(dict.fromkeys(r.case.level for r in answers))
-        diagnoses.append(
-            Diagnosis(algorithm, fits, [*levels], len(answers), _fitting(algorithm, untagged))
-        )
+    for algorithm in dict.fromkeys(algorithm for algorithm, _ in failing):
+        levels: list[str] = [level for name, level in failing if name == algorithm]
+        answers = [r for r in compared if r.case.algorithm == algorithm and r.case.level in levels]
+        answers.sort(key=lambda result: len(str(result.case.input)))
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            explanations = fitting(_in_both_styles(algorithm), answers, _trial)
+        diagnoses.append(Diagnosis(algorithm, explanations, levels, len(answers)))
     return diagnoses
 
 
-def _at_failing_levels(results: list[Result]) -> list[Result]:
-    failing = {r.case.level for r in results if r.status == "failed"}
-    return [r for r in results if r.case.level in failing]
+def paragraphs(diagnoses: list[Diagnosis]) -> list[str]:
+    """One paragraph for each bug that was recognised, however many algorithms have it."""
+    found: dict[str, list[tuple[Suspect, Diagnosis]]] = {}
+    for diagnosis in diagnoses:
+        for fit in diagnosis.fits:
+            found.setdefault(fit.id, []).append((fit, diagnosis))
+    return [
+        _paragraph(*first, [diagnosis.algorithm for _, diagnosis in others])
+        for first, *others in found.values()
+    ]
 
 
-def _fitting(algorithm: str, answers: list[Result]) -> list[Suspect]:
-    if not answers:
-        return []
-    failed_first = sorted(answers, key=lambda r: r.status != "failed")
-    return [suspect for suspect in suspects(algorithm) if _fits(suspect, failed_first)]
+def _in_both_styles(algorithm: str) -> list[Suspect]:
+    """A bug at an episode's end gives other numbers in code that reads `values[t + 1]`."""
+    known, style = suspects(algorithm), FAULTS["batch-bootstrap-after-reset"]
+    return known + [
+        replace(suspect, faults=(fault, style))
+        for suspect in known
+        for fault in suspect.faults
+        if algorithm in style.algorithms
+        and fault is not style
+        and fault.symptom in (Symptom.EPISODE_END, Symptom.TRUNCATION)
+    ]
 
 
-def _fits(suspect: Suspect, answers: list[Result]) -> bool:
-    explains_a_failure = False
-    for result in answers:
-        case = result.case
-        if not suspect.shows_at(case.level):
-            return False
-        try:
-            predicted = suspect.output(case.level, case.input)
-        except InputError:
-            return False
-        except ArithmeticError:
-            if result.status == "passed":
-                return False
-            continue  # Where Python raises, other languages answer with infinity or NaN.
-        if _agree(case, predicted, result.reply.content):
-            if result.status == "failed" and _agree(case, predicted, case.expected):
-                return False  # It is wrong in a way that the suspect isn't.
-            explains_a_failure |= result.status == "failed"
-        elif not _is_fragile(suspect, case, predicted):
-            return False
-    return explains_a_failure
+def _trial(suspect: Suspect, result: Result) -> Trial:
+    case, failed = result.case, result.status == "failed"
+    if not suspect.shows_at(case.level):
+        return Trial(not failed, False)
+    try:
+        predicted = suspect.output(case.level, case.input)
+    except ArithmeticError:  # Where Python raises, other languages answer with infinity or NaN.
+        return Trial(None if failed else False, True)
+    except (ValueError, LookupError, NameError, TypeError):  # It can't run on this input.
+        return Trial(False, True)
+    if _agree(case, predicted, case.expected):
+        return Trial(not failed, False)
+    if _agree(case, predicted, result.reply.content):
+        return Trial(True if failed else None, True)
+    return Trial(None if _is_fragile(suspect, case, predicted) else False, True)
 
 
 def _agree(case: Case, predicted: Output, actual: Any) -> bool:
     """The episodes are left out: the table vouches for them, and a fault may log them its way."""
-    learnt = {name: data for name, data in predicted.items() if name != "episodes"}
+    learnt = {name: predicted.get(name) for name in case.expected if name != "episodes"}
     return not compare(case.input, learnt, actual).differences
 
 
 def _is_fragile(suspect: Suspect, case: Case, predicted: Output) -> bool:
     """Whether rounding decides the faulty answer. Cases are free of that only for right code."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        try:
-            return not _agree(case, predicted, suspect.output(case.level, case.input, np.float32))
-        except (ArithmeticError, ValueError):
-            return True
+    try:
+        return not _agree(case, predicted, suspect.output(case.level, case.input, np.float32))
+    except (ArithmeticError, ValueError):
+        return True
+
+
+def _paragraph(fit: Suspect, diagnosis: Diagnosis, other_algorithms: list[str]) -> str:
+    sentences = [fit.explanation, f"Fix: {fit.fix}", _evidence(fit, diagnosis)]
+    if other_algorithms:
+        sentences.append(f"The same goes for your {_listed(other_algorithms)}.")
+    lines = [f"{fit.headline} [{fit.id}]"]
+    for sentence in sentences:
+        lines += [
+            f"  {line}" for line in textwrap.wrap(sentence, WIDTH - 2, break_on_hyphens=False)
+        ]
+    if diff := fit.diff():
+        lines += ["  The bug, as a change to the reference:", *(f"    {line}" for line in diff)]
+    return "\n".join(lines)
+
+
+def _evidence(fit: Suspect, diagnosis: Diagnosis) -> str:
+    named = list(dict.fromkeys(tuple(p.id for p in e.parts) for e in diagnosis.explanations))
+    own = next(ids for ids in named if fit.id in ids)
+    bugs = _listed(["this bug", *(id for id in own if id != fit.id)])
+    cases = "the one case" if diagnosis.answers == 1 else f"all {diagnosis.answers} cases"
+    text = f"With {bugs} put in, the reference gives the same answers as your code on {cases}."
+    rivals = [" with ".join(ids) for ids in named if ids != own]
+    return text + (f" These cases can't tell it from {_listed(rivals)}." if rivals else "")
+
+
+def _listed(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last

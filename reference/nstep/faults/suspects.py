@@ -1,16 +1,19 @@
 """What wrong answers might be the right answers to: a known fault, another algorithm, another n."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-import nstep.spec
 from nstep.cases.making import as_json
 from nstep.cases.problem import Problem, algorithms_of
 from nstep.cases.tabular import Output, Run
 from nstep.faults.catalogue import FAULTS
+from nstep.faults.diffs import changed_lines
+from nstep.faults.edits import Edit, EditError, edited_definitions
 from nstep.faults.fault import Fault
-from nstep.faults.patching import changed_lines
+from nstep.faults.patching import patched_spec
 from nstep.spec import ALGORITHMS
 
 
@@ -26,24 +29,35 @@ class Suspect:
     algorithm: str
     """What to run to get those answers, from `spec`, with n + `n_offset` (and at least 1)."""
     n_offset: int = 0
-    fault: Fault | None = None
+    faults: tuple[Fault, ...] = ()
+    pair: tuple["Suspect", ...] = ()
+    """The two suspects that this one is made of, if it is."""
+
+    @property
+    def parts(self) -> tuple["Suspect", ...]:
+        """The two of a pair, or else this one alone."""
+        return self.pair or (self,)
+
+    @property
+    def fault(self) -> Fault | None:
+        """The first of its faults."""
+        return self.faults[0] if self.faults else None
 
     @property
     def spec(self) -> ModuleType:
-        """The specification, with the fault in it if there is one."""
-        return self.fault.spec if self.fault else nstep.spec
+        """The specification, with the faults in it."""
+        return patched_spec(_edits(self.faults))
 
     def diff(self) -> list[str]:
-        """The fault as a change to the code that the algorithm runs."""
-        if not self.fault:
-            return []
-        if self.algorithm not in ALGORITHMS:
-            return changed_lines(self.fault.edits)
-        return changed_lines(self.fault.edits, ALGORITHMS[self.algorithm])
+        """The faults as a change to the code that the algorithm runs."""
+        return changed_lines(_edits(self.faults), ALGORITHMS.get(self.algorithm))
 
     def shows_at(self, level: str) -> bool:
         """Whether it can make a difference at a level."""
-        return not (self.fault and self.fault.levels) or level in self.fault.levels
+        return bool(self._faults_at(level)) or not all(part.faults for part in self.parts)
+
+    def _faults_at(self, level: str) -> list[Fault]:
+        return [fault for fault in self.faults if not fault.levels or level in fault.levels]
 
     def output(self, level: str, given: dict[str, Any], number: Any = float) -> Output:
         """What an implementation with this trouble answers.
@@ -52,12 +66,12 @@ class Suspect:
             InputError: The input lacks something that the other algorithm needs.
             ArithmeticError: The fault divides by zero or overflows on this input.
         """
-        fault, changed = self.fault, given
+        faults, changed = self._faults_at(level), given
         if self.n_offset and given.get("n"):
             changed = given | {"n": max(1, given["n"] + self.n_offset)}
-        if fault and fault.change_input:
-            changed = fault.change_input(given)
-        spec = nstep.spec if fault and fault.when and not fault.when(given) else self.spec
+        for fault in faults:
+            changed = fault.change_input(changed) if fault.change_input else changed
+        spec = patched_spec(_edits(f for f in faults if not f.when or f.when(given)))
         problem = Problem.parse(level, self.algorithm, changed)
         if level == "batch":
             return as_json(problem.solve(number, spec))
@@ -85,7 +99,33 @@ def of_fault(fault: Fault, algorithm: str) -> Suspect:
     """The suspicion that an algorithm has a known fault."""
     headline = f"Your {algorithm} {fault.summary}."
     explanation = fault.explanation + (f" It stood so in {fault.origin}." if fault.origin else "")
-    return Suspect(fault.id, algorithm, headline, explanation, fault.fix, algorithm, fault=fault)
+    return Suspect(fault.id, algorithm, headline, explanation, fault.fix, algorithm, 0, (fault,))
+
+
+def both(first: Suspect, second: Suspect) -> Suspect | None:
+    """The suspicion of two troubles at once, or None if one leaves no room for the other."""
+    others = {first.algorithm, second.algorithm} - {first.claims}
+    if len(others) > 1 or (first.n_offset and second.n_offset):
+        return None
+    for faults in (first.faults + second.faults, second.faults + first.faults):
+        with suppress(EditError):
+            edited_definitions(_edits(faults))
+            return Suspect(
+                f"{first.id}+{second.id}",
+                first.claims,
+                f"{first.headline} {second.headline}",
+                f"{first.explanation} {second.explanation}",
+                f"{first.fix} {second.fix}",
+                others.pop() if others else first.claims,
+                first.n_offset + second.n_offset,
+                faults,
+                (first, second),
+            )
+    return None
+
+
+def _edits(faults: Iterable[Fault]) -> tuple[Edit, ...]:
+    return tuple(edit for fault in faults for edit in fault.edits)
 
 
 def _lookalikes(algorithm: str) -> list[str]:
@@ -100,8 +140,8 @@ def _other_algorithm(algorithm: str, other: str) -> Suspect:
     return Suspect(
         f"is-{other}",
         algorithm,
-        f"Your {algorithm} is correct, but it is {other}.",
-        f"Its answers are those of {other} on the same input.",
+        f"Your {algorithm} computes {other}.",
+        f"That is another algorithm, with another return.",
         f"Check it as {other}, or change its return to that of {algorithm}.",
         other,
     )
@@ -112,7 +152,7 @@ def _other_n(algorithm: str, word: str, offset: int) -> Suspect:
     return Suspect(
         f"n-{word}-one",
         algorithm,
-        f"Your {algorithm} is correct for {n}.",
+        f"Your {algorithm} looks {n} steps ahead, not n.",
         f"Each of its returns holds {n} rewards, and bootstraps {n} steps ahead.",
         "Sum n rewards, R_{τ+1} … R_{τ+n}, and bootstrap from time τ+n.",
         algorithm,
