@@ -217,6 +217,7 @@ def test_only_rewards_that_look_rounded_are_taken_so(reward, rounding, saved):
         ("terminated", "done", "has no column terminated"),
         ("truncated", "Reward", "has 2 columns called reward"),
         (LOG, "", "is empty"),
+        (LOG, '[{"episode": 1}]', "is one JSON array"),
         (LOG, LOG.split()[0], "has no rows"),
         (LOG, as_json_lines(LOG) + "\n{oops", "can't be read"),
         (LOG, right_aligned(LOG) + "  3 0 1 0.5 1\n", "line 7: its cells don't match"),

@@ -30,6 +30,8 @@ class Sheet:
             self._text = path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
             raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8") from None
+        if re.match(r"\s*\[\s*\{", self._text):
+            raise InputError(f"{path}: is one JSON array. Write one object on each line")
         self._lines_above, header = self._find_header(required)
         self._delimiter = ""
         self._database = duckdb.connect(config=OFFLINE)
