@@ -92,6 +92,8 @@ class Comparison:
             return True
         if isinstance(expected, bool):
             return bool(actual == expected)
+        if math.isnan(expected):  # A known fault predicts NaN, which may come as null or infinity.
+            return bool(_flaw(expected, actual))
         if _flaw(expected, actual):
             return False
         error = abs(actual - expected) / (scale or max(1, abs(expected)))

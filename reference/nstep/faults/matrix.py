@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import combinations
 from typing import Any
 
+from nstep.cases.batch import CONVENTIONS
 from nstep.cases.comparison import compare
 from nstep.cases.format import Case
 from nstep.cases.problem import algorithms_of, numbers_in
@@ -54,10 +55,10 @@ def compute_matrix(cases: list[Case]) -> dict[str, Any]:
 
 
 def faulty_outputs(suspect: Suspect, cases: Iterable[Case]) -> Iterator[Output | None]:
-    """The answer to each case, or None where the fault crashes."""
+    """The answer to each case, or None where the fault crashes. No fault shows on a convention."""
     for case in cases:
         try:
-            shows = suspect.shows_at(case.level)
+            shows = suspect.shows_at(case.level) and CONVENTIONS.isdisjoint(case.tags)
             yield suspect.output(case.level, case.input) if shows else case.expected
         except ArithmeticError:
             yield None

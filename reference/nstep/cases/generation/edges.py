@@ -8,6 +8,7 @@ from nstep.cases.generation.dice import Dice
 from nstep.cases.generation.scenario import (
     Data,
     Scenario,
+    has_greedy_ratio,
     has_greedy_target,
     has_q,
     has_ratio,
@@ -419,10 +420,29 @@ POLICIES = (
         "stored-ratio",
         "π changes between a choice and its update. Only q-sigma keeps the ρ of the choice.",
         _greedy(0.4, states=2, alpha=0.8, lengths=(10,), behaviour=(0.5, 0.8), sigmas=(0.5, 1.0)),
-        lambda algorithm: has_greedy_target(algorithm) and has_ratio(algorithm),
+        has_greedy_ratio,
         STORED,
         levels=("updates",),
     ),
 )
 
-SCENARIOS = (*WINDOWS, *ENDS, *NUMBERS, *POLICIES)
+WITHOUT_STORED_RATIOS = (
+    Scenario(
+        "only-ties",
+        "Tied actions share the 1 − ε, and π doesn't change inside a window.",
+        _greedy(0.2, "split", actions=4, value=_often_equal, lengths=(5,)),
+        has_greedy_ratio,
+        ("ties",),
+        levels=("updates",),
+    ),
+    Scenario(
+        "only-schedule",
+        "Two episodes have their own ε, one of them 0, and π doesn't change inside a window.",
+        _greedy(0.2, lengths=(4, 4), schedule=({"epsilon": 1.0}, {"epsilon": 0.0})),
+        has_greedy_ratio,
+        ("schedule",),
+        levels=("updates",),
+    ),
+)
+
+SCENARIOS = (*WINDOWS, *ENDS, *NUMBERS, *POLICIES, *WITHOUT_STORED_RATIOS)

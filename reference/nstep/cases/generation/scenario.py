@@ -46,6 +46,11 @@ def has_greedy_target(algorithm: Algorithm) -> bool:
     return has_q(algorithm) and has_target(algorithm)
 
 
+def has_greedy_ratio(algorithm: Algorithm) -> bool:
+    """Those whose ρ can change as they learn."""
+    return has_greedy_target(algorithm) and has_ratio(algorithm)
+
+
 @dataclass(frozen=True)
 class Scenario:
     """What a case probes, for every algorithm that it applies to."""

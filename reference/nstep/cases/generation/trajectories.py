@@ -6,7 +6,13 @@ from typing import Any
 
 from nstep.cases.generation.dice import Dice
 from nstep.cases.generation.edges import CUT, SIGMAS, STORED
-from nstep.cases.generation.scenario import Data, Scenario, has_greedy_target, has_q
+from nstep.cases.generation.scenario import (
+    Data,
+    Scenario,
+    has_greedy_ratio,
+    has_greedy_target,
+    has_q,
+)
 from nstep.cases.problem import Problem
 from nstep.spec import Algorithm
 from nstep.worlds.builtin import cliff_walking, random_walk
@@ -369,6 +375,27 @@ AGENT = (
         has_q,
         ("ties", *CUT),
         STORED,
+    ),
+    _agent(
+        "only-ties",
+        "Tied actions share the 1 − ε, and neither policy changes inside a window.",
+        replace(TIED, n=2, least_steps=8, behaviour=SPLIT, target=SPLIT),
+        has_greedy_ratio,
+        ("ties",),
+    ),
+    _agent(
+        "only-schedule",
+        "Each episode has its own ε, one of them 0, and neither policy changes inside a window.",
+        Play(
+            behaviour={"epsilon": 0.5},
+            target={"epsilon": 0.2},
+            schedule=(
+                {"behaviour_epsilon": 1.0, "epsilon": 0.6},
+                {"behaviour_epsilon": 0.0, "epsilon": 0.0},
+            ),
+        ),
+        has_greedy_ratio,
+        ("schedule",),
     ),
 )
 

@@ -1,6 +1,5 @@
-"""Known faults of returns over buffers."""
+"""Known faults of returns over arrays."""
 
-from nstep.faults.batch import ends, weights, windows
-from nstep.faults.fault import Fault
+from nstep.faults.batch.catalogue import FAULTS
 
-FAULTS: tuple[Fault, ...] = (*ends.FAULTS, *windows.FAULTS, *weights.FAULTS)
+__all__ = ["FAULTS"]

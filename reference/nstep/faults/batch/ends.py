@@ -1,36 +1,25 @@
-"""Faults at the end of an episode, and at the seams of a buffer."""
+"""Faults at the end of an episode."""
 
-from collections.abc import Callable
-from typing import Any
-
-from nstep.faults.batch.places import ALL, N_STEP, edit, having
+from nstep.faults.batch.places import ALL, GAE, N_STEP, Input, changed_flags, edit, having
+from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
-from nstep.faults.patching import Edit
 
-Input = dict[str, Any]
-
-TERMINAL = "stream.reaches_terminal("
-STREAMS = "[[(row, slot) for slot in slots] for row in range(rows)]"
 MASK_BY_TERMINATED = "Drop the bootstrap if, and only if, the window's last step is `terminated`."
 ALIGN_THE_FLAGS = "Store with each reward the flags that the same call of `step` returned."
-STOP_AT_THE_POINTER = (
-    "Read each ring from the write pointer on, and end windows at its newest step."
+KEEP_THE_FINAL_OBSERVATION = (
+    "Keep the final observation of a truncated episode, and bootstrap from its value."
 )
-KEEP_ROWS_APART = "Give each environment its own stream, and bootstrap at the end of each."
+ADVANTAGE_FROM_NEXT_EPISODE = """\
+for t in range(len(stream) - 1):
+    if stream.truncated[t] and not stream.terminated[t]:
+        G = stream.rewards[t] + stream.gamma[t] * returns[t + 1]
+        advantages[t] = clipping.clip(rho[t], clipping.advantage_rho_max) * (G - values[t])
+return VTrace(returns, advantages)"""
 
 
 def _terminal_if(condition: str) -> tuple[Edit, ...]:
     """The bootstrap is dropped on another condition; windows end where they did."""
-    return (
-        edit(
-            'step."""\n        return self.terminated[t]', f'step."""\n        return {condition}'
-        ),
-    )
-
-
-def _shifted_flags(shift: Callable[[list[bool]], list[bool]]) -> Callable[[Input], Input]:
-    names = ("terminated", "truncated")
-    return lambda given: given | {name: [shift(row) for row in given[name]] for name in names}
+    return (edit("self.terminated[t]", condition, "Stream.reaches_terminal"),)
 
 
 def _values_after_reset(given: Input) -> Input:
@@ -47,7 +36,7 @@ FAULTS = (
         MASK_BY_TERMINATED,
         Symptom.TRUNCATION,
         ALL,
-        (edit(TERMINAL, "stream.ends_episode("),),
+        _terminal_if("self.terminated[t] or self.truncated[t]"),
     ),
     Fault(
         "batch-truncation-beats-termination",
@@ -94,8 +83,10 @@ FAULTS = (
         Symptom.EPISODE_END,
         N_STEP,
         (
-            edit(f"{TERMINAL}h - 1)", f"{TERMINAL}t)"),
-            edit("next_value(stream, next_values, index)", "next_values[index]"),
+            edit(
+                "stream.reaches_terminal(h - 1)", "stream.reaches_terminal(t)", "n_step_transition"
+            ),
+            edit("next_value(stream, next_values, index)", "next_values[index]", "n_step_returns"),
         ),
     ),
     Fault(
@@ -105,7 +96,13 @@ FAULTS = (
         "End the window at `terminated` or `truncated`, and bootstrap at the latter.",
         Symptom.TRUNCATION,
         ALL,
-        (edit("self.terminated[t] or self.truncated[t]", "self.terminated[t]"),),
+        (
+            edit(
+                "self.terminated[t] or self.truncated[t]",
+                "self.terminated[t]",
+                "Stream.ends_episode",
+            ),
+        ),
     ),
     Fault(
         "batch-crosses-episodes",
@@ -114,7 +111,7 @@ FAULTS = (
         "End the window at the first step that is `terminated` or `truncated`.",
         Symptom.EPISODE_END,
         ALL,
-        (edit(" and not stream.ends_episode(h - 1)", ""),),
+        (edit("h < limit and not stream.ends_episode(h - 1)", "h < limit", "horizon"),),
     ),
     Fault(
         "batch-flags-early",
@@ -124,7 +121,7 @@ FAULTS = (
         ALIGN_THE_FLAGS,
         Symptom.EPISODE_END,
         ALL,
-        change_input=_shifted_flags(lambda row: [*row[1:], row[-1]]),
+        change_input=changed_flags(lambda rows: [[*row[1:], row[-1]] for row in rows]),
     ),
     Fault(
         "batch-flags-late",
@@ -134,58 +131,71 @@ FAULTS = (
         ALIGN_THE_FLAGS,
         Symptom.EPISODE_END,
         ALL,
-        change_input=_shifted_flags(lambda row: [False, *row[:-1]]),
+        change_input=changed_flags(lambda rows: [[False, *row[:-1]] for row in rows]),
+    ),
+    Fault(
+        "batch-flags-inverted",
+        "goes on only where the episode has ended",
+        "`done` is used where `1 − done` belongs, or a mask of live steps is taken for `done`.",
+        "Multiply what follows step t by 1 − done[t].",
+        Symptom.EPISODE_END,
+        ALL,
+        (edit("self.terminated[t]", "not self.terminated[t]", "Stream"),),
+    ),
+    Fault(
+        "batch-final-reward-dropped",
+        "leaves out the last reward of each episode",
+        "The mask that an episode's end puts on later steps also covers the step that ends it.",
+        "Add a step's reward first, and let its flags mask only what follows.",
+        Symptom.EPISODE_END,
+        ALL,
+        (
+            edit(
+                "stream.rewards[t]",
+                "stream.rewards[t] * (not stream.ends_episode(t))",
+                "one_step_return",
+            ),
+            edit(
+                "stream.rewards[k]",
+                "stream.rewards[k] * (not stream.ends_episode(k))",
+                "n_step_transition",
+            ),
+        ),
+    ),
+    Fault(
+        "batch-truncated-step-zeroed",
+        "drops the TD error of a step that meets a time limit",
+        "That step's reward is lost, and its advantage is 0. Some code does so on purpose, "
+        "because it has not kept the final observation.",
+        KEEP_THE_FINAL_OBSERVATION,
+        Symptom.TRUNCATION,
+        (*GAE, "v-trace"),
+        (
+            edit(
+                "return $error",
+                "return 0 if stream.truncated[t] and not stream.terminated[t] else $error",
+                "td_error",
+            ),
+        ),
+    ),
+    Fault(
+        "batch-advantage-from-next-episode",
+        "bootstraps its advantage at a time limit from the next episode",
+        "The targets are right, but the advantage reads the target at t + 1, which after a time "
+        "limit belongs to the state after the reset.",
+        "At a time limit, bootstrap the advantage from `next_values[t]`.",
+        Symptom.TRUNCATION,
+        ("v-trace",),
+        (edit("return VTrace(returns, advantages)", ADVANTAGE_FROM_NEXT_EPISODE, "v_trace"),),
     ),
     Fault(
         "batch-bootstrap-after-reset",
         "bootstraps from the state after the reset",
         "`values[t + 1]` stands in for `next_values[t]`. After a time limit that is the value of "
         "the next episode's first state.",
-        "Keep the final observation of a truncated episode, and bootstrap from its value.",
+        KEEP_THE_FINAL_OBSERVATION,
         Symptom.TRUNCATION,
         having("values"),
         change_input=_values_after_reset,
-    ),
-    Fault(
-        "batch-pointer-ignored",
-        "reads the ring in the order of its slots",
-        "Windows run from the newest step into the oldest, and stop at the array's edge instead.",
-        STOP_AT_THE_POINTER,
-        Symptom.BUFFER,
-        N_STEP,
-        (edit("(write_pointer + t) % capacity", "t"),),
-    ),
-    Fault(
-        "batch-crosses-pointer",
-        "runs on from the newest step into the oldest",
-        "Indices are taken modulo the capacity, and nothing stops a window at the write pointer.",
-        STOP_AT_THE_POINTER,
-        Symptom.BUFFER,
-        N_STEP,
-        (
-            edit("min(t + n, len(stream))", "t + n"),
-            edit("(h - 1)", "((h - 1) % len(stream))"),
-            edit("[k]", "[k % len(stream)]", "n_step"),
-            edit("reward_sum, h - 1,", "reward_sum, (h - 1) % len(stream),"),
-        ),
-    ),
-    Fault(
-        "batch-rows-joined",
-        "runs on from one environment into the next",
-        "The rows are laid end to end, and nothing marks where one of them stops.",
-        KEEP_ROWS_APART,
-        Symptom.BUFFER,
-        ALL,
-        (edit(STREAMS, "[[(row, slot) for row in range(rows) for slot in slots]]"),),
-    ),
-    Fault(
-        "batch-rows-interleaved",
-        "mixes the steps of parallel environments",
-        "The steps go into one queue as they arrive, so a step's successor is another "
-        "environment's.",
-        KEEP_ROWS_APART,
-        Symptom.BUFFER,
-        ALL,
-        (edit(STREAMS, "[[(row, slot) for slot in slots for row in range(rows)]]"),),
     ),
 )

@@ -1,7 +1,13 @@
 """Which batch algorithms can have a fault, and how to edit their definitions."""
 
-from nstep.cases.batch import ALGORITHMS
-from nstep.faults.patching import Edit
+from collections.abc import Callable
+from typing import Any
+
+from nstep.cases.batch.inputs import ALGORITHMS
+from nstep.faults.edits import Edit
+
+Input = dict[str, Any]
+Grid = list[list[bool]]
 
 
 def having(field: str) -> tuple[str, ...]:
@@ -12,8 +18,14 @@ def having(field: str) -> tuple[str, ...]:
 ALL = tuple(ALGORITHMS)
 N_STEP = having("write_pointer")
 SUMS = (*N_STEP, "discounted-return", "masked-discounted-return")
+GAE = ("gae", "masked-gae")
 
 
-def edit(old: str, new: str, file: str = "") -> Edit:
-    """An edit to the definitions over streams, or to one file of them."""
-    return Edit(old, new, f"streams/{file}")
+def edit(old: str, new: str, functions: str) -> Edit:
+    """An edit to these functions of `spec/streams`, whose names are separated by spaces."""
+    return Edit(old, new, tuple(f"streams.{name}" for name in functions.split()))
+
+
+def changed_flags(change: Callable[[Grid], Grid]) -> Callable[[Input], Input]:
+    """A change of input that does the same to `terminated` and to `truncated`."""
+    return lambda given: given | {name: change(given[name]) for name in ("terminated", "truncated")}

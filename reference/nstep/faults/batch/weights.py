@@ -1,12 +1,12 @@
 """Faults in λ, in the importance ratios and in their clipping."""
 
-from nstep.faults.batch.places import edit, having
+from nstep.arithmetic import convert
+from nstep.faults.batch.places import GAE, edit, having
 from nstep.faults.fault import Fault, Symptom
 
 TRACED = having("action_values")
-GAE = ("gae", "masked-gae")
 V_TRACE = ("v-trace",)
-LAMBDA_RETURNS = ("lambda-return", "masked-lambda-return", *having("next_action_values"))
+CLIPPING = "retrace_returns Clipping.clip"
 ADVANTAGE = "weight * gae_step(delta[t], stream.gamma[t], lam[t], later)"
 USE_THE_RATIO = "Use ρ_t = target[t] / behaviour[t]."
 OWN_THRESHOLDS = "Clip TD errors at rho_max, traces at c_max, and advantages at advantage_rho_max."
@@ -19,8 +19,17 @@ FAULTS = (
         "It bootstraps with weight λ, so λ = 1 gives the one-step return.",
         "Go on with weight λ, and bootstrap with weight 1 − λ.",
         Symptom.BACKUP,
-        LAMBDA_RETURNS,
-        (edit("(1 - lam) * V_next + lam * G", "lam * V_next + (1 - lam) * G"),),
+        having("lam"),
+        change_input=lambda given: given | {"lam": convert(given["lam"], lambda lam: 1 - lam)},
+    ),
+    Fault(
+        "batch-lambda-ignored",
+        "ignores λ",
+        "It goes on with weight γ, not γλ, so it is right only at λ = 1.",
+        "Weight what follows step t by γλ.",
+        Symptom.BACKUP,
+        having("lam"),
+        change_input=lambda given: given | {"lam": 1},
     ),
     Fault(
         "batch-lambda-of-next-step",
@@ -41,8 +50,17 @@ FAULTS = (
         "γ is in each TD error, but missing from the sum of them.",
         "Use Â_t = δ_t + γλ Â_{t+1}.",
         Symptom.DISCOUNT,
-        GAE,
-        (edit("delta + gamma * lam * advantage", "delta + lam * advantage"),),
+        (*GAE, *V_TRACE),
+        (edit("gamma * lam", "lam", "gae_step v_trace_step"),),
+    ),
+    Fault(
+        "batch-td-error-undiscounted",
+        "leaves γ out of its TD errors",
+        "The errors are summed with γλ, but each of them is R + V(S′) − V(S).",
+        "Use δ_t = R_{t+1} + γ V(S_{t+1}) − V(S_t).",
+        Symptom.DISCOUNT,
+        (*GAE, *V_TRACE),
+        (edit("stream.gamma[t] * $value", "$value", "one_step_return"),),
     ),
     Fault(
         "batch-gae-gives-returns",
@@ -51,7 +69,7 @@ FAULTS = (
         "Leave `values` out of the advantages.",
         Symptom.BACKUP,
         GAE,
-        (edit(".append(advantage)", ".append(advantage + values[t])"),),
+        (edit("advantages.append(advantage)", "advantages.append(advantage + values[t])", "gae"),),
     ),
     Fault(
         "batch-watkins-never-cuts",
@@ -60,7 +78,7 @@ FAULTS = (
         "Set λ to 0 where the next action isn't greedy.",
         Symptom.OFF_POLICY,
         ("watkins-q-lambda",),
-        (edit("lam[t] if greedy[t] else 0", "lam[t]"),),
+        (edit("lam[t] if greedy[t] else 0", "lam[t]", "watkins_returns"),),
     ),
     Fault(
         "batch-watkins-cuts-at-ties",
@@ -69,7 +87,7 @@ FAULTS = (
         "Compare the action's value with the maximum.",
         Symptom.POLICY,
         ("watkins-q-lambda",),
-        (edit("Q[A] == max(Q)", "A == Q.index(max(Q))"),),
+        (edit("Q[A] == max(Q)", "A == Q.index(max(Q))", "watkins_returns"),),
     ),
     Fault(
         "batch-ratio-omitted",
@@ -78,7 +96,7 @@ FAULTS = (
         USE_THE_RATIO,
         Symptom.OFF_POLICY,
         having("behaviour"),
-        (edit("[pi / b for", "[1 for"),),
+        (edit("pi / b", "1", "ratios"),),
     ),
     Fault(
         "batch-ratio-inverted",
@@ -87,7 +105,7 @@ FAULTS = (
         USE_THE_RATIO,
         Symptom.OFF_POLICY,
         having("behaviour"),
-        (edit("[pi / b for", "[b / pi if pi else 0 for"),),
+        (edit("pi / b", "b / pi if pi else 0", "ratios"),),
     ),
     Fault(
         "batch-ratio-twice",
@@ -96,7 +114,7 @@ FAULTS = (
         "Let each ratio enter once.",
         Symptom.OFF_POLICY,
         having("behaviour"),
-        (edit("[pi / b for", "[(pi / b) ** 2 for"),),
+        (edit("pi / b", "(pi / b) ** 2", "ratios"),),
     ),
     Fault(
         "batch-ratio-on-reward-alone",
@@ -106,11 +124,10 @@ FAULTS = (
         Symptom.OFF_POLICY,
         ("per-decision-return",),
         (
-            edit("per_decision_step(rho[k], G)", "G + (rho[k] - 1) * stream.rewards[k]"),
             edit(
-                "per_decision_step(rho[h - 1], one_step_return(stream, next_values, h - 1))",
-                "one_step_return(stream, next_values, h - 1)"
-                " + (rho[h - 1] - 1) * stream.rewards[h - 1]",
+                "per_decision_step(rho[$k], $G)",
+                "$G + (rho[$k] - 1) * stream.rewards[$k]",
+                "per_decision_returns",
             ),
         ),
     ),
@@ -121,7 +138,7 @@ FAULTS = (
         "Add (1 − ρ_t) V(S_t).",
         Symptom.OFF_POLICY,
         ("control-variate-return",),
-        (edit("rho * G + (1 - rho) * V", "rho * G"),),
+        (edit("rho * G + (1 - rho) * V", "rho * G", "control_variate_step"),),
     ),
     Fault(
         "batch-trace-of-own-action",
@@ -130,7 +147,7 @@ FAULTS = (
         "Weight G_{t+1} − Q(S_{t+1}, A_{t+1}) by the trace of A_{t+1}.",
         Symptom.OFF_POLICY,
         TRACED,
-        (edit("traces[k + 1]", "traces[k]"),),
+        (edit("traces[k + 1]", "traces[k]", "off_policy_returns"),),
     ),
     Fault(
         "batch-trace-weights-return-alone",
@@ -139,7 +156,7 @@ FAULTS = (
         "Use c (G_{t+1} − Q(S_{t+1}, A_{t+1})).",
         Symptom.OFF_POLICY,
         TRACED,
-        (edit("c * (G - Q)", "c * G - Q"),),
+        (edit("c * (G - Q)", "c * G - Q", "off_policy_step"),),
     ),
     Fault(
         "batch-sigma-reversed",
@@ -148,7 +165,11 @@ FAULTS = (
         "Let σ = 1 sample: the trace is σ ρ + (1 − σ) π.",
         Symptom.BACKUP,
         ("q-sigma-return",),
-        (edit("sigma * rho + (1 - sigma) * pi", "(1 - sigma) * rho + sigma * pi"),),
+        (
+            edit(
+                "sigma * rho + (1 - sigma) * pi", "(1 - sigma) * rho + sigma * pi", "q_sigma_trace"
+            ),
+        ),
     ),
     Fault(
         "batch-unclipped",
@@ -157,7 +178,7 @@ FAULTS = (
         "Use min(threshold, ρ).",
         Symptom.OFF_POLICY,
         ("retrace", "v-trace"),
-        (edit("min(1, ratio)", "ratio"), edit("min(threshold, rho)", "rho")),
+        (edit("min($threshold, $rho)", "$rho", CLIPPING),),
     ),
     Fault(
         "batch-clipped-from-below",
@@ -166,10 +187,7 @@ FAULTS = (
         "Use min(threshold, ρ).",
         Symptom.OFF_POLICY,
         ("retrace", "v-trace"),
-        (
-            edit("min(1, ratio)", "max(1, ratio)"),
-            edit("min(threshold, rho)", "max(threshold, rho)"),
-        ),
+        (edit("min($threshold, $rho)", "max($threshold, $rho)", CLIPPING),),
     ),
     Fault(
         "batch-trace-clipped-at-rho-max",
@@ -178,7 +196,7 @@ FAULTS = (
         OWN_THRESHOLDS,
         Symptom.OFF_POLICY,
         V_TRACE,
-        (edit("clipping.c_max", "clipping.rho_max"),),
+        (edit("clipping.c_max", "clipping.rho_max", "v_trace"),),
     ),
     Fault(
         "batch-advantage-clipped-at-rho-max",
@@ -187,7 +205,7 @@ FAULTS = (
         OWN_THRESHOLDS,
         Symptom.OFF_POLICY,
         V_TRACE,
-        (edit("clipping.advantage_rho_max", "clipping.rho_max"),),
+        (edit("clipping.advantage_rho_max", "clipping.rho_max", "v_trace"),),
     ),
     Fault(
         "batch-advantage-one-step",
@@ -196,7 +214,7 @@ FAULTS = (
         MIX_THE_NEXT_TARGET,
         Symptom.BACKUP,
         V_TRACE,
-        (edit(ADVANTAGE, "weight * delta[t]"),),
+        (edit(ADVANTAGE, "weight * delta[t]", "v_trace"),),
     ),
     Fault(
         "batch-advantage-without-lambda",
@@ -205,7 +223,7 @@ FAULTS = (
         MIX_THE_NEXT_TARGET,
         Symptom.BACKUP,
         V_TRACE,
-        (edit("lam[t], later)", "1, later)"),),
+        (edit("lam[t]", "1", "v_trace"),),
     ),
     Fault(
         "batch-leak-ignored",

@@ -1,30 +1,39 @@
-"""Faults in what a buffer's window holds, how it is discounted, and how it is stored."""
+"""Faults in what a window holds, and in how it is discounted."""
 
-from nstep.faults.batch.places import ALL, N_STEP, SUMS, edit
+from nstep.faults.batch.places import N_STEP, SUMS, edit
+from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
-from nstep.faults.patching import Edit
 
-TERM = "discount * stream.rewards[k]"
-IF_TERMINAL = "    if stream.reaches_terminal(h - 1):\n"
-TRANSITIONS = "    return [n_step_transition(stream, t, h) for t, h in windows(stream, n)]"
-STORED_LATE = f"""{TRANSITIONS.replace("return", "right =")}
-    return [right[max(t - n + 1, 0)] for t in range(len(stream))]"""
+TRANSITIONS = "return [n_step_transition(stream, t, h) for t, h in windows(stream, n)]"
+FROM_EPISODE_START = """\
+start = max((k + 1 for k in range(t) if stream.ends_episode(k)), default=0)
+reward_sum, discount = 0, stream.gamma[t] ** (t - start)"""
 DISCOUNT_BY_LENGTH = "Discount the bootstrap by γ to the number of rewards in this window."
 WEIGHT_THE_REWARDS = "Weight the reward of step k by γ^(k−t), so that the first counts in full."
 BOOTSTRAP_AT_THE_END = "Bootstrap from the next state of the window's last step."
 
 
 def _discount(expression: str) -> tuple[Edit, ...]:
-    return (edit(IF_TERMINAL, f"    discount = {expression}\n{IF_TERMINAL}"),)
+    if_terminal = "if stream.reaches_terminal(h - 1):\n    discount = 0"
+    return (edit(if_terminal, f"discount = {expression}\n{if_terminal}", "n_step_transition"),)
+
+
+def _reward_term(expression: str) -> tuple[Edit, ...]:
+    return (edit("discount * stream.rewards[k]", expression, "n_step_transition"),)
+
+
+def _bootstrap_index(index: str) -> tuple[Edit, ...]:
+    transition = "Transition(reward_sum, {}, discount)"
+    return (edit(transition.format("h - 1"), transition.format(index), "n_step_transition"),)
 
 
 def _short_windows(transition: str) -> tuple[Edit, ...]:
     """A window of fewer than n steps gives `transition`, in which `right` is the right one."""
     lines = (
-        "    spans = [(n_step_transition(stream, t, h), h - t) for t, h in windows(stream, n)]",
-        f"    return [right if steps == n else {transition} for right, steps in spans]",
+        "spans = [(n_step_transition(stream, t, h), h - t) for t, h in windows(stream, n)]",
+        f"return [right if steps == n else {transition} for right, steps in spans]",
     )
-    return (edit(TRANSITIONS, "\n".join(lines)),)
+    return (edit(TRANSITIONS, "\n".join(lines), "n_step_transitions"),)
 
 
 FAULTS = (
@@ -74,7 +83,7 @@ FAULTS = (
         N_STEP,
         (
             *_short_windows("right._replace(discount=stream.gamma[0] ** n)"),
-            edit("next_value(stream, next_values, index)", "next_values[index]"),
+            edit("next_value(stream, next_values, index)", "next_values[index]", "n_step_returns"),
         ),
     ),
     Fault(
@@ -93,7 +102,7 @@ FAULTS = (
         BOOTSTRAP_AT_THE_END,
         Symptom.WINDOW,
         N_STEP,
-        (edit("reward_sum, h - 1,", "reward_sum, max(h - 2, 0),"),),
+        _bootstrap_index("max(h - 2, 0)"),
     ),
     Fault(
         "batch-bootstrap-late",
@@ -102,7 +111,7 @@ FAULTS = (
         BOOTSTRAP_AT_THE_END,
         Symptom.WINDOW,
         N_STEP,
-        (edit("reward_sum, h - 1,", "reward_sum, min(h, len(stream) - 1),"),),
+        _bootstrap_index("min(h, len(stream) - 1)"),
     ),
     Fault(
         "batch-bootstrap-first-step",
@@ -111,7 +120,7 @@ FAULTS = (
         BOOTSTRAP_AT_THE_END,
         Symptom.WINDOW,
         N_STEP,
-        (edit("reward_sum, h - 1,", "reward_sum, t,"),),
+        _bootstrap_index("t"),
     ),
     Fault(
         "batch-last-reward-missing",
@@ -120,7 +129,7 @@ FAULTS = (
         "Sum the rewards of all the steps t … h − 1.",
         Symptom.WINDOW,
         SUMS,
-        (edit(TERM, f"{TERM} * (k < h - 1)"),),
+        _reward_term("discount * stream.rewards[k] * (k < h - 1)"),
     ),
     Fault(
         "batch-rewards-undiscounted",
@@ -129,7 +138,7 @@ FAULTS = (
         WEIGHT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        (edit(TERM, "stream.rewards[k]"),),
+        _reward_term("stream.rewards[k]"),
     ),
     Fault(
         "batch-reward-weights-reversed",
@@ -138,7 +147,7 @@ FAULTS = (
         WEIGHT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        (edit(TERM, "stream.gamma[k] ** (h - 1 - k) * stream.rewards[k]"),),
+        _reward_term("stream.gamma[k] ** (h - 1 - k) * stream.rewards[k]"),
     ),
     Fault(
         "batch-reward-weights-from-start",
@@ -147,48 +156,16 @@ FAULTS = (
         WEIGHT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        (edit(TERM, "stream.gamma[k] ** k * stream.rewards[k]"),),
+        _reward_term("stream.gamma[k] ** k * stream.rewards[k]"),
     ),
     Fault(
-        "batch-stored-at-last-step",
-        "stores each window's result with its last step",
-        "The result is ready n − 1 steps later, and is written at the index that is current then.",
-        "Store it with the state and action of the window's first step.",
-        Symptom.WINDOW,
-        N_STEP,
-        (edit(TRANSITIONS, STORED_LATE),),
-    ),
-    Fault(
-        "batch-rewards-overwritten",
-        "sums rewards that it has already replaced by sums",
-        "Going backward, it writes each sum over the reward, and earlier windows read that.",
-        "Write the results to a new array.",
-        Symptom.NUMBERS,
-        N_STEP,
-        (
-            edit(
-                "    return Transition(",
-                "    stream.rewards[t] = reward_sum\n    return Transition(",
-            ),
-            edit("in windows(stream, n)]", "in windows(stream, n)[::-1]][::-1]", "n_step"),
-        ),
-    ),
-    Fault(
-        "batch-integer-results",
-        "drops the fractions when the rewards are integers",
-        "The results go into an array of the rewards' type, as `zeros_like(rewards)` gives.",
-        "Make the array of results a float one, whatever the rewards are.",
-        Symptom.NUMBERS,
-        tuple(name for name in ALL if name != "n-step-transition"),
-        (
-            edit(".append(G)", ".append(int(G))"),
-            edit(".append(advantage)", ".append(int(advantage))"),
-            edit(".append(values[t] + error)", ".append(int(values[t] + error))"),
-            edit(
-                "reward_sum + discount * next_value(stream, next_values, index)",
-                "int(reward_sum + discount * next_value(stream, next_values, index))",
-            ),
-        ),
-        when=lambda given: all(int(R) == R for row in given["rewards"] for R in row),
+        "batch-reward-weights-from-episode-start",
+        "counts the powers of γ from the start of the episode",
+        "Each reward is discounted by its position, and not by its distance from step t. So the "
+        "sum from step t is too small by a factor of γ^t.",
+        WEIGHT_THE_REWARDS,
+        Symptom.DISCOUNT,
+        SUMS,
+        (edit("reward_sum, discount = 0, 1", FROM_EPISODE_START, "n_step_transition"),),
     ),
 )

@@ -1,7 +1,12 @@
 """Returns over a stream of several episodes, as deep-RL code computes them.
 
-Each function gives one return for every step, and works each out on its own from its window.
-That is the definition, at a cost of T × n; `nstep.batch` gives the same numbers at a cost of T.
+A stream has T steps, and each array has one item for each step t = 0 … T−1. Each function gives
+the return of every step, and works it out from that step's window, t … h−1. The horizon h is the
+first of t + n, the episode's end and the stream's end; `n=None` sets no limit of n.
+
+`gamma[t]` and `lam[t]` weight what follows step t. The formulas write them as γ and λ.
+
+This is the definition, at a cost of T × n. `nstep.batch` gives the same numbers at a cost of T.
 """
 
 from .action_values import (
@@ -21,7 +26,7 @@ from .lambdas import (
     sarsa_lambda_returns,
     watkins_returns,
 )
-from .masks import masked_discounted_returns, masked_gae, masked_lambda_returns
+from .masks import kept_steps, masked_discounted_returns, masked_gae, masked_lambda_returns
 from .n_step import (
     Transition,
     discounted_returns,
@@ -62,6 +67,7 @@ __all__ = [
     "gae",
     "gae_step",
     "horizon",
+    "kept_steps",
     "lambda_returns",
     "lambda_step",
     "masked_discounted_returns",

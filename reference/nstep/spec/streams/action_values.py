@@ -1,8 +1,7 @@
 """Off-policy returns for action values: one recursion, and three choices of its trace c.
 
-`action_values[t]` is Q(S_t, A_t), and `next_values[t]` is V̄(S_{t+1}), the mean of Q under π.
-`pi[t]`, `rho[t]` and `sigma[t]` belong to A_t. That action is given, so the return from t is
-corrected from t + 1 on.
+V̄(S) is the mean of Q(S, ·) under the target policy π. The action A_t is given, so the return
+from t is corrected from t + 1 on.
 """
 
 from ..interfaces import Number
@@ -24,12 +23,20 @@ def off_policy_returns(
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """The return with c_{t+1} = lam[t] × traces[t + 1]. With the ratios as traces it is 7.14."""
+    """The return with any trace c, for t = 0 … T−1. With c = ρ and λ = 1 it is 7.14.
+
+        G_{t:h} = R_{t+1} + γ (V̄(S_{t+1}) + λ c_{t+1} (G_{t+1:h} − Q(S_{t+1}, A_{t+1})))
+        G_{h:h} = Q(S_h, A_h)
+
+    `action_values` holds Q(S_0, A_0) … Q(S_{T−1}, A_{T−1}), `next_values` holds V̄(S_1) … V̄(S_T),
+    and `traces` holds c_0 … c_{T−1}.
+    """
     returns = []
     for t, h in windows(stream, n):
         # G_{h:h} = Q(S_h, A_h) makes the last correction 0, so A_h isn't needed.
         G = one_step_return(stream, next_values, h - 1)
         for k in reversed(range(t, h - 1)):
+            # The trace and Q are those of the next action, A_{k+1}.
             c, Q = lam[k] * traces[k + 1], action_values[k + 1]
             G = off_policy_step(stream.rewards[k], stream.gamma[k], c, next_values[k], Q, G)
         returns.append(G)
@@ -44,7 +51,12 @@ def tree_backup_returns(
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Tree backup (7.16 at λ = 1): the trace is π(A_t|S_t), and there is no ratio."""
+    """Tree backup (7.16 at λ = 1), for t = 0 … T−1: `off_policy_returns`, with no ratio.
+
+        c_t = π(A_t|S_t)
+
+    `pi` holds π(A_0|S_0) … π(A_{T−1}|S_{T−1}).
+    """
     return off_policy_returns(stream, action_values, next_values, pi, lam, n)
 
 
@@ -63,7 +75,12 @@ def q_sigma_returns(
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Q(σ) (7.17 at λ = 1): the trace is σ_t ρ_t + (1 − σ_t) π(A_t|S_t)."""
+    """Q(σ) (7.17 at λ = 1), for t = 0 … T−1: `off_policy_returns`, with a mixed trace.
+
+        c_t = σ_t ρ_t + (1 − σ_t) π(A_t|S_t)
+
+    `pi`, `rho` and `sigma` belong to the actions A_0 … A_{T−1}.
+    """
     traces = [q_sigma_trace(sigma[t], rho[t], pi[t]) for t in range(len(stream))]
     return off_policy_returns(stream, action_values, next_values, traces, lam, n)
 
@@ -76,6 +93,11 @@ def retrace_returns(
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Retrace: the trace is min(1, ρ_t)."""
+    """Retrace, for t = 0 … T−1: `off_policy_returns`, with each ratio clipped at 1.
+
+        c_t = min(1, ρ_t)
+
+    `rho` holds ρ_0 … ρ_{T−1}.
+    """
     traces = [min(1, ratio) for ratio in rho]
     return off_policy_returns(stream, action_values, next_values, traces, lam, n)

@@ -1,12 +1,7 @@
-"""The λ-return and its relatives.
-
-`lam[t]` is λ_{t+1}: like `gamma[t]`, it weights what follows step t.
-"""
-
-from collections.abc import Sequence
+"""The λ-return, the targets of Sarsa(λ) and Q(λ), and GAE."""
 
 from ..interfaces import Number
-from .stream import Numbers, Stream, one_step_return, td_error, windows
+from .stream import Actions, ActionValues, Numbers, Stream, one_step_return, td_error, windows
 
 
 def lambda_step(R: Number, gamma: Number, lam: Number, V_next: Number, G: Number) -> Number:
@@ -17,9 +12,15 @@ def lambda_step(R: Number, gamma: Number, lam: Number, V_next: Number, G: Number
 def lambda_returns(
     stream: Stream, next_values: Numbers, lam: Numbers, n: int | None = None
 ) -> list[Number]:
-    """The λ-return, cut off at the horizon. `next_values[t]` is V(S_{t+1})."""
+    """The λ-return, cut off at the horizon, for t = 0 … T−1.
+
+        G_{t:h} = R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h}),    G_{h:h} = V(S_h)
+
+    `next_values` holds V(S_1) … V(S_T).
+    """
     returns = []
     for t, h in windows(stream, n):
+        # The last step can only bootstrap. From there, work back to t.
         G = one_step_return(stream, next_values, h - 1)
         for k in reversed(range(t, h - 1)):
             G = lambda_step(stream.rewards[k], stream.gamma[k], lam[k], next_values[k], G)
@@ -29,34 +30,48 @@ def lambda_returns(
 
 def sarsa_lambda_returns(
     stream: Stream,
-    next_action_values: Sequence[Numbers],
-    next_actions: Sequence[int],
+    next_action_values: ActionValues,
+    next_actions: Actions,
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Sarsa(λ)'s target: the λ-return on Q(S_{t+1}, A_{t+1}).
+    """The target of Sarsa(λ), for t = 0 … T−1: the λ-return on the next action's value.
 
-    `next_action_values[t][a]` is Q(S_{t+1}, a), and `next_actions[t]` is A_{t+1}.
+        G_{t:h} = R_{t+1} + γ ((1 − λ) Q(S_{t+1}, A_{t+1}) + λ G_{t+1:h})
+
+    `next_action_values` holds the rows Q(S_1, ·) … Q(S_T, ·), and `next_actions` holds A_1 … A_T.
     """
     chosen = [Q[A] for Q, A in zip(next_action_values, next_actions, strict=True)]
     return lambda_returns(stream, chosen, lam, n)
 
 
 def peng_returns(
-    stream: Stream, next_action_values: Sequence[Numbers], lam: Numbers, n: int | None = None
+    stream: Stream, next_action_values: ActionValues, lam: Numbers, n: int | None = None
 ) -> list[Number]:
-    """Peng's Q(λ) target: the λ-return on max_a Q(S_{t+1}, a), whatever action came next."""
+    """The target of Peng's Q(λ), for t = 0 … T−1. It goes on whatever action came next.
+
+        G_{t:h} = R_{t+1} + γ ((1 − λ) max_a Q(S_{t+1}, a) + λ G_{t+1:h})
+
+    `next_action_values` holds the rows Q(S_1, ·) … Q(S_T, ·).
+    """
     return lambda_returns(stream, [max(Q) for Q in next_action_values], lam, n)
 
 
 def watkins_returns(
     stream: Stream,
-    next_action_values: Sequence[Numbers],
-    next_actions: Sequence[int],
+    next_action_values: ActionValues,
+    next_actions: Actions,
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Watkins's Q(λ) target: Peng's, with λ = 0 where A_{t+1} is not greedy. A tie is greedy."""
+    """The target of Watkins's Q(λ), for t = 0 … T−1. It stops at an action that is not greedy.
+
+        G_{t:h} = R_{t+1} + γ ((1 − λ) max_a Q(S_{t+1}, a) + λ G_{t+1:h})    if A_{t+1} is greedy
+        G_{t:h} = R_{t+1} + γ max_a Q(S_{t+1}, a)                            if it is not
+
+    `next_action_values` holds the rows Q(S_1, ·) … Q(S_T, ·), and `next_actions` holds A_1 … A_T.
+    """
+    # An action that ties for the maximum is greedy too.
     greedy = [Q[A] == max(Q) for Q, A in zip(next_action_values, next_actions, strict=True)]
     cut = [lam[t] if greedy[t] else 0 for t in range(len(stream))]
     return peng_returns(stream, next_action_values, cut, n)
@@ -70,12 +85,16 @@ def gae_step(delta: Number, gamma: Number, lam: Number, advantage: Number) -> Nu
 def gae(
     stream: Stream, values: Numbers, next_values: Numbers, lam: Numbers, n: int | None = None
 ) -> list[Number]:
-    """The generalised advantage estimate Â_{t:h} = δ_t + γλ δ_{t+1} + … + (γλ)^{h−t−1} δ_{h−1}.
+    """The generalised advantage estimate, for t = 0 … T−1.
 
-    `values[t]` is V(S_t), and `next_values[t]` is V(S_{t+1}).
+        Â_{t:h} = δ_t + γλ δ_{t+1} + … + (γλ)^{h−t−1} δ_{h−1}
+        δ_t = R_{t+1} + γ V(S_{t+1}) − V(S_t)
+
+    `values` holds V(S_0) … V(S_{T−1}), and `next_values` holds V(S_1) … V(S_T).
     """
     advantages = []
     for t, h in windows(stream, n):
+        # Start from the last TD error, and work back to t.
         advantage = td_error(stream, values, next_values, h - 1)
         for k in reversed(range(t, h - 1)):
             delta = td_error(stream, values, next_values, k)

@@ -9,25 +9,27 @@ is not discounted, ends no episode, and has no return. Nothing that is stored at
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from ..interfaces import Number
 from .lambdas import gae, lambda_returns
 from .n_step import discounted_returns
-from .stream import Numbers, Stream
+from .stream import Flags, Numbers, Stream
 
 Item = TypeVar("Item")
 
-Mask: TypeAlias = Sequence[bool]
-"""One flag a step: true keeps the step, and false masks it."""
+
+def kept_steps(mask: Flags) -> list[int]:
+    """The indices of the steps that are not masked."""
+    return [t for t in range(len(mask)) if mask[t]]
 
 
-def kept(mask: Mask, items: Sequence[Item]) -> list[Item]:
-    """The items of the steps that are not masked."""
-    return [item for keep, item in zip(mask, items, strict=True) if keep]
+def kept(mask: Flags, items: Sequence[Item]) -> list[Item]:
+    """The items of those steps."""
+    return [items[t] for t in kept_steps(mask)]
 
 
-def kept_stream(mask: Mask, stream: Stream) -> Stream:
+def kept_stream(mask: Flags, stream: Stream) -> Stream:
     """The stream with its masked steps removed."""
     return Stream(
         kept(mask, stream.rewards),
@@ -37,37 +39,52 @@ def kept_stream(mask: Mask, stream: Stream) -> Stream:
     )
 
 
-def put_back(mask: Mask, results: Numbers) -> list[Number | None]:
+def put_back(mask: Flags, results: Numbers) -> list[Number | None]:
     """The result of each kept step at that step's index, and None at each masked step."""
-    remaining = iter(results)
-    return [next(remaining) if keep else None for keep in mask]
+    steps = kept_steps(mask)
+    return [results[steps.index(t)] if mask[t] else None for t in range(len(mask))]
 
 
 def masked_discounted_returns(
-    stream: Stream, mask: Mask, next_values: Numbers
+    stream: Stream, mask: Flags, next_values: Numbers
 ) -> list[Number | None]:
-    """G_t = R_{t+1} + γ G_u, where u is the first kept step after t."""
+    """The discounted return of each kept step t. Below, u is the first kept step after t.
+
+        G_t = R_{t+1} + γ G_u
+
+    `next_values` holds V(S_1) … V(S_T).
+    """
     steps = kept_stream(mask, stream)
     return put_back(mask, discounted_returns(steps, kept(mask, next_values)))
 
 
 def masked_lambda_returns(
-    stream: Stream, mask: Mask, next_values: Numbers, lam: Numbers, n: int | None = None
+    stream: Stream, mask: Flags, next_values: Numbers, lam: Numbers, n: int | None = None
 ) -> list[Number | None]:
-    """G_t = R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_u), where u is the first kept step after t."""
+    """The λ-return of each kept step t. Below, u is the first kept step after t.
+
+        G_t = R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_u)
+
+    `next_values` holds V(S_1) … V(S_T).
+    """
     steps = kept_stream(mask, stream)
     return put_back(mask, lambda_returns(steps, kept(mask, next_values), kept(mask, lam), n))
 
 
 def masked_gae(
     stream: Stream,
-    mask: Mask,
+    mask: Flags,
     values: Numbers,
     next_values: Numbers,
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number | None]:
-    """Â_t = δ_t + γλ Â_u, where u is the first kept step after t."""
+    """GAE at each kept step t. Below, u is the first kept step after t.
+
+        Â_t = δ_t + γλ Â_u
+
+    `values` holds V(S_0) … V(S_{T−1}), and `next_values` holds V(S_1) … V(S_T).
+    """
     steps = kept_stream(mask, stream)
     advantages = gae(steps, kept(mask, values), kept(mask, next_values), kept(mask, lam), n)
     return put_back(mask, advantages)

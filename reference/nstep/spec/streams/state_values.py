@@ -1,6 +1,6 @@
-"""Off-policy returns for state values. The return from t is corrected from ρ_t on.
+"""Off-policy returns for state values.
 
-`values[t]` is V(S_t), `next_values[t]` is V(S_{t+1}) and `rho[t]` is ρ_t.
+The return from S_t depends on A_t, so it is corrected from ρ_t on.
 """
 
 from dataclasses import dataclass
@@ -24,9 +24,15 @@ def control_variate_step(rho: Number, G: Number, V: Number) -> Number:
 def per_decision_returns(
     stream: Stream, next_values: Numbers, rho: Numbers, lam: Numbers, n: int | None = None
 ) -> list[Number]:
-    """Per-decision importance sampling. At λ = 1, G_{t:h} = ρ_t (R_{t+1} + γ G_{t+1:h})."""
+    """Per-decision importance sampling, for t = 0 … T−1.
+
+        G_{t:h} = ρ_t (R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h})),    G_{h:h} = V(S_h)
+
+    `next_values` holds V(S_1) … V(S_T), and `rho` holds ρ_0 … ρ_{T−1}.
+    """
     returns = []
     for t, h in windows(stream, n):
+        # Work back from the last step. Each ratio weights all that follows its action.
         G = per_decision_step(rho[h - 1], one_step_return(stream, next_values, h - 1))
         for k in reversed(range(t, h - 1)):
             G = lambda_step(stream.rewards[k], stream.gamma[k], lam[k], next_values[k], G)
@@ -43,9 +49,17 @@ def control_variate_returns(
     lam: Numbers,
     n: int | None = None,
 ) -> list[Number]:
-    """Per-decision importance sampling with control variates. At λ = 1 it is 7.13."""
+    """Per-decision importance sampling with control variates (7.13 at λ = 1), for t = 0 … T−1.
+
+        G_{t:h} = ρ_t (R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h})) + (1 − ρ_t) V(S_t)
+        G_{h:h} = V(S_h)
+
+    `values` holds V(S_0) … V(S_{T−1}), `next_values` holds V(S_1) … V(S_T), and `rho` holds
+    ρ_0 … ρ_{T−1}.
+    """
     returns = []
     for t, h in windows(stream, n):
+        # Work back from the last step, and correct each step as it is added.
         G = one_step_return(stream, next_values, h - 1)
         G = control_variate_step(rho[h - 1], G, values[h - 1])
         for k in reversed(range(t, h - 1)):
@@ -60,8 +74,8 @@ class Clipping:
     """How V-trace limits its ratios.
 
     Attributes:
-        rho_max: ρ̄, the threshold of the ratio that weights a TD error.
-        c_max: c̄, the threshold of the ratio that passes later errors back.
+        rho_max: the threshold of the ratio that weights a TD error.
+        c_max: the threshold of the ratio that passes later errors back.
         advantage_rho_max: the threshold of the ratio that weights the advantage.
         leak: the share of each ratio that escapes clipping: 0 is V-trace, 1 clips nothing.
     """
@@ -86,7 +100,7 @@ class VTrace(NamedTuple):
 def v_trace_step(
     delta: Number, gamma: Number, lam: Number, rho: Number, c: Number, error: Number
 ) -> Number:
-    """G_{t:h} − V(S_t) from error = G_{t+1:h} − V(S_{t+1}). `rho` and `c` are clipped ratios."""
+    """E_{t:h} from error = E_{t+1:h}. `rho` and `c` are clipped ratios."""
     return rho * delta + gamma * lam * c * error
 
 
@@ -99,21 +113,30 @@ def v_trace(
     clipping: Clipping,
     n: int | None = None,
 ) -> VTrace:
-    """V-trace: V(S_t) and the window's TD errors, weighted by clipped ratios.
+    """V-trace's targets and advantages, for t = 0 … T−1.
 
-    The advantage is ρ_t (R_{t+1} + γ G_{t+1:h} − V(S_t)) at λ = 1, with ρ_t clipped. Below that,
-    it mixes G_{t+1:h} with V(S_{t+1}) as the λ-return does, so that on-policy it is GAE.
+        E_{t:h} = ρ̄_t δ_t + γλ c_t E_{t+1:h},    E_{h:h} = 0
+        G_{t:h} = V(S_t) + E_{t:h}
+        Â_{t:h} = w_t (δ_t + γλ E_{t+1:h})
+
+    ρ̄_t, c_t and w_t are ρ_t, clipped at `rho_max`, `c_max` and `advantage_rho_max`. At λ = 1 the
+    advantage is w_t (R_{t+1} + γ G_{t+1:h} − V(S_t)), and on-policy it is GAE.
+
+    `values` holds V(S_0) … V(S_{T−1}), `next_values` holds V(S_1) … V(S_T), and `rho` holds
+    ρ_0 … ρ_{T−1}.
     """
     delta = [td_error(stream, values, next_values, t) for t in range(len(stream))]
     clipped = [clipping.clip(ratio, clipping.rho_max) for ratio in rho]
     c = [clipping.clip(ratio, clipping.c_max) for ratio in rho]
     returns, advantages = [], []
     for t, h in windows(stream, n):
+        # Work back from E_{h:h} = 0. At the end, `error` is E_{t:h} and `later` is E_{t+1:h}.
         error = 0
         for k in reversed(range(t, h)):
             later = error
             error = v_trace_step(delta[k], stream.gamma[k], lam[k], clipped[k], c[k], later)
         returns.append(values[t] + error)
+        # The advantage weights its own TD error by a ratio with a threshold of its own.
         weight = clipping.clip(rho[t], clipping.advantage_rho_max)
         advantages.append(weight * gae_step(delta[t], stream.gamma[t], lam[t], later))
     return VTrace(returns, advantages)

@@ -8,6 +8,12 @@ from ..interfaces import Number
 
 Numbers: TypeAlias = Sequence[Number]
 """One number a step."""
+Flags: TypeAlias = Sequence[bool]
+"""One flag a step."""
+Actions: TypeAlias = Sequence[int]
+"""One action a step, numbered from 0."""
+ActionValues: TypeAlias = Sequence[Numbers]
+"""One row of Q a step, with a number for each action."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,8 @@ class Stream:
     """
 
     rewards: Numbers
-    terminated: Sequence[bool]
-    truncated: Sequence[bool]
+    terminated: Flags
+    truncated: Flags
     gamma: Numbers
 
     def __len__(self) -> int:

@@ -1,0 +1,7 @@
+"""Every known fault of the level `batch`."""
+
+from nstep.faults.batch import buffers, ends, masks, results, weights, windows
+
+_THEMES = (ends, buffers, masks, windows, results, weights)
+
+FAULTS = tuple(fault for theme in _THEMES for fault in theme.FAULTS)
