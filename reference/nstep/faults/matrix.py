@@ -77,6 +77,6 @@ def _mark(case: Case, output: Output | None) -> str:
 
 def _alike(case: Case, first: Output | None, second: Output | None) -> bool:
     """Judged without `updates`, which an implementation need not give."""
-    if first is None or second is None:
-        return first is second
+    if first is None or second is None or first == second:
+        return first == second
     return not compare(case.input, first, second | {"updates": None}).differences

@@ -109,6 +109,8 @@ SEPARATE = (
            _MASKED, next_values=DRAWN),
     _scene("both-flags", "...B..B", "A terminal state on the time limit is still terminal.",
            _MASKED, next_values=DRAWN),
+    _scene("open-end", "..T.....", "The terminal value is unread, but the last one is read.",
+           _MASKED, next_values=DRAWN),
     _scene("only-parallel", ".....T ..T..T T...TT", "Environments that end at different steps."),
     _scene("parallel-open-end", "...... ..T... .....T", "A rollout that has no time limit."),
     _scene("only-wrap-around", "..T...T..", "Whole episodes in a ring.", "n-step-return",
