@@ -17,7 +17,9 @@ from nstep.spec import ALGORITHMS
 GOLDEN = files("nstep_golden")
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(
+    "level", [pytest.param(x, marks=() if x == "batch" else pytest.mark.slow) for x in LEVELS]
+)
 def test_the_files_are_what_the_specification_generates(level):
     for algorithm in algorithms_of(level):
         stored = GOLDEN.joinpath(level).joinpath(f"{algorithm}.json").read_bytes()
