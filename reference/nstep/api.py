@@ -7,7 +7,7 @@ from nstep.arithmetic import convert
 from nstep.arithmetic import exact as exactly
 from nstep.cases.problem import Problem
 from nstep.errors import InputError
-from nstep.schedules import Schedule, per_episode
+from nstep.settings import Schedule, per_episode
 
 Episodes = Mapping[str, Any] | Iterable[Mapping[str, Any]]
 

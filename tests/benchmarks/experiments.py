@@ -13,12 +13,12 @@ import gymnasium
 import numpy as np
 
 from nstep import experiments
-from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments.walks import Walks
 from nstep.spec import ALGORITHMS
 from nstep.training import train
 from nstep.training.plan import make_plan
 from nstep.training.run import Run
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.builtin import cliff_walking
 from nstep.worlds.mdp import MDP, Outcome
 from tests.benchmarks import yardstick

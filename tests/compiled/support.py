@@ -1,20 +1,30 @@
 """Golden cases and random episodes in the form that compiled code takes."""
 
-from contextlib import contextmanager
+import math
 from functools import cache
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 
+from nstep import execution
 from nstep.cases.golden import golden_cases
-from nstep.compiled import kernels
-from nstep.compiled.episodes import Episodes
-from nstep.compiled.policies import Greedy
+from nstep.settings import Greedy
 from nstep.spec import ALGORITHMS
+from nstep.worlds.episodes import Episodes
 
 STATES, ACTIONS = 5, 3
 
 all_cases = cache(golden_cases)
+
+each_compiled_algorithm = pytest.mark.parametrize(
+    "algorithm",
+    [
+        pytest.param(name, marks=() if name == "expected-sarsa" else pytest.mark.slow)
+        for name in ALGORITHMS
+    ],
+)
+"""Compiling takes seconds, so the default run has one algorithm."""
 
 
 def cases_of(level, algorithm):
@@ -23,23 +33,14 @@ def cases_of(level, algorithm):
     return cases
 
 
-@contextmanager
 def interpreted():
-    """Run in Python every loop that would be compiled."""
-    with patch.object(kernels, "run", lambda loop, learn, *rest: loop(learn.interpreted, *rest)):
-        yield
+    """Run in Python every loop that might be compiled."""
+    return patch.object(execution, "COMPILING_SECONDS", math.inf)
 
 
-def flatten(recorded):
-    """The `episodes` of a case."""
-    sizes = [len(episode["states"]) for episode in recorded]
-
-    def column(name):
-        lists = [episode.get(name) or [] for episode in recorded]
-        return np.concatenate([x + [0] * (k - len(x)) for x, k in zip(lists, sizes, strict=True)])
-
-    columns = map(column, ("states", "actions", "rewards", "behaviour", "sigmas"))
-    return Episodes(np.cumsum([0, *sizes]), [e["terminated"] for e in recorded], *columns)
+def compiled():
+    """Compile every loop, however short."""
+    return patch.object(execution, "COMPILING_SECONDS", -1)
 
 
 def policy_of(given, name="target", own_epsilon="epsilon"):

@@ -12,8 +12,10 @@ import nstep
 
 SCRIPT = """
 import logging, sys, numpy as np
-from nstep.compiled.episodes import Episodes
-from nstep.compiled.replay import replay
+from nstep import execution
+from nstep.worlds.episodes import Episodes
+from nstep.worlds.playback import replay
+execution.COMPILING_SECONDS = 0
 logging.basicConfig(level="INFO", format="%(message)s")
 for algorithm in sys.argv[1:]:
     V = np.array([1.0, 2.0])

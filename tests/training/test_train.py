@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nstep.compiled.replay import replay
 from nstep.errors import InputError
+from nstep.settings import unit_schedule
 from nstep.spec import ALGORITHMS
 from nstep.training import DivergenceError, run, train
-from nstep.training.schedules import unit_schedule
 from nstep.worlds.builtin import cliff_walking, random_walk
 from nstep.worlds.exact import optimal_action_values, state_values
 from nstep.worlds.mdp import MDP, Outcome
-from tests.compiled.support import interpreted
+from nstep.worlds.playback import replay
+from tests.compiled.support import compiled, each_compiled_algorithm, interpreted
 
 every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
@@ -29,11 +29,12 @@ def short_run(algorithm):
     return train("stochastic-windy", algorithm, log=True, **settings)
 
 
-@every_algorithm
+@each_compiled_algorithm
 def test_compiled_equals_interpreted_to_the_bit(algorithm):
     with interpreted():
         expected = short_run(algorithm)
-    result = short_run(algorithm)
+    with compiled():
+        result = short_run(algorithm)
     np.testing.assert_array_equal(result.table, expected.table)
     np.testing.assert_equal(vars(result.log), vars(expected.log))
 
@@ -123,7 +124,7 @@ def walk_with(*outcomes):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"algorithm": "q-learning"}, "algorithm: 'q-learning' is none of td, "),
+        ({"algorithm": "q-learning"}, "algorithm: there is no 'q-learning'; there are td, "),
         ({"n": 0}, "n: should be greater"),
         ({"n": 1.5}, "n: should be a valid integer"),
         ({"gamma": float("nan")}, "gamma: "),
@@ -145,7 +146,7 @@ def walk_with(*outcomes):
         ({"initial": float("inf")}, "initial: needs finite"),
         ({"world": 7}, "world: needs a name"),
         ({"world": "clif"}, "neither built in"),
-        ({"world": walk_with(Outcome(1, 3, 0))}, r"transitions\[1\]\[0\]: 3 is no state"),
+        ({"world": walk_with(Outcome(1, 3, 0))}, r"transitions\[1\]\[0\]\[0\]: 3 is out of range"),
         ({"world": walk_with(Outcome(0.5, 0, 0))}, "sum to 0.5"),
         ({"world": walk_with(Outcome(1, 0, float("nan")))}, "finite rewards"),
         ({"world": replace(WALK, start=[1, 0, 0])}, "can't start in a terminal state"),

@@ -1,10 +1,12 @@
 """The inputs of the levels `returns`, `updates` and `agent`."""
 
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from pydantic import model_validator
 
-from nstep.cases.fields import Count, Draw, Index, Items, Model, PositiveUnit, Real, Unit
+from nstep.arithmetic import Arithmetic, convert
+from nstep.validation import Count, Draw, Index, Items, Model, PositiveUnit, Real, Ties, Unit
+from nstep.worlds.mdp import MDP, Outcome
 
 Row = TypeVar("Row")
 """What the table holds for one state: a number, or a list with one for each action."""
@@ -17,7 +19,7 @@ class PolicyInput(Model):
     """The probability of each action, as [state][action]."""
     epsilon: Unit | None = None
     """Every action has ε/|A|, and the greedy one 1 − ε more."""
-    ties: Literal["first", "split"] = "first"
+    ties: Ties = "first"
     """Whether the lowest of tied actions is the greedy one, or they share the 1 − ε."""
 
     @model_validator(mode="after")
@@ -93,6 +95,15 @@ class MDPInput(Model):
     """The outcomes of each action, as [state][action][outcome]."""
     terminal: list[Index]
     """The terminal states."""
+
+    def to_mdp(self, number: Arithmetic = float) -> MDP:
+        """The process, in the given arithmetic."""
+
+        def outcome(given: OutcomeInput) -> Outcome:
+            return Outcome(number(given.probability), given.next_state, number(given.reward))
+
+        transitions = [[list(map(outcome, each)) for each in row] for row in self.transitions]
+        return MDP(convert(self.start, number), transitions, frozenset(self.terminal))
 
 
 class TabularInput(Model, Generic[Row]):

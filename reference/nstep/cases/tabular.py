@@ -12,14 +12,12 @@ from nstep.cases.inputs import (
     AgentInput,
     DrawnEpisode,
     EpisodeSettings,
-    MDPInput,
     PolicyInput,
     RecordedEpisode,
 )
 from nstep.cases.validation import Input
 from nstep.spec import Algorithm
 from nstep.spec.interfaces import Policy
-from nstep.worlds.mdp import MDP, Outcome
 from nstep.worlds.recording import Recorder, RecordingTable, Update
 from nstep.worlds.replay import Replay
 from nstep.worlds.simulation import Listed, Sampler, Simulator
@@ -123,7 +121,7 @@ class Run:
             for replay in map(self.replay, self.given.episodes):
                 yield Recorder(replay, replay)
             return
-        world = Simulator(self._mdp(self.given.mdp), Listed([]), step_cap=0)
+        world = Simulator(self.given.mdp.to_mdp(self.number), Listed([]), step_cap=0)
         for episode in self.given.episodes:
             world.draws = self._stream([episode.start_draw, *episode.transition_draws])
             world.step_cap = episode.max_steps
@@ -148,14 +146,3 @@ class Run:
 
     def _stream(self, numbers: list[float]) -> Listed:
         return Listed(map(self.number, numbers))
-
-    def _mdp(self, mdp: MDPInput) -> MDP:
-        number = self.number
-        transitions = [
-            [
-                [Outcome(number(o.probability), o.next_state, number(o.reward)) for o in outcomes]
-                for outcomes in row
-            ]
-            for row in mdp.transitions
-        ]
-        return MDP(convert(mdp.start, number), transitions, frozenset(mdp.terminal))

@@ -2,7 +2,6 @@
 
 from typing import Any, TypeAlias
 
-from nstep.cases.fields import parse, require_distribution, require_indices, require_length
 from nstep.cases.inputs import (
     AgentInput,
     DrawnEpisode,
@@ -14,6 +13,7 @@ from nstep.cases.inputs import (
 )
 from nstep.errors import InputError
 from nstep.spec import Algorithm
+from nstep.validation import parse, require_distribution, require_indices, require_length
 
 MAX_STEPS = 5_000_000
 """The most steps in one input."""
@@ -100,19 +100,10 @@ def _check_epsilon(
 
 
 def _check_mdp(mdp: MDPInput, states: int, actions: int | None) -> None:
-    require_length("mdp.start", mdp.start, states, "one for each state of values")
-    require_distribution("mdp.start", mdp.start)
-    require_indices("mdp.terminal", mdp.terminal, states, "states")
-    for state in mdp.terminal:
-        if mdp.start[state] > 0:
-            raise InputError(f"mdp.start[{state}]: an episode can't start in a terminal state")
     require_length("mdp.transitions", mdp.transitions, states, "one for each state of values")
-    for s, row in enumerate(mdp.transitions):
-        require_length(f"mdp.transitions[{s}]", row, actions or len(row), "one for each action")
-        for a, outcomes in enumerate(row):
-            field = f"mdp.transitions[{s}][{a}]"
-            require_distribution(field, [outcome.probability for outcome in outcomes])
-            require_indices(field, [outcome.next_state for outcome in outcomes], states, "states")
+    first = mdp.transitions[0]
+    require_length("mdp.transitions[0]", first, actions or len(first), "one for each action")
+    mdp.to_mdp().check("mdp.")
 
 
 def _check_recorded(

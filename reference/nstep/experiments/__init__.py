@@ -44,9 +44,9 @@ def run(
     The `settings` are the options of its command. `progress` is called now and then with the
     share of the work done since the last call.
     """
-    from nstep.cases.fields import parse
     from nstep.experiments.pool import Pool
     from nstep.files import staged
+    from nstep.validation import parse
 
     experiment = load(name)
     checked, pool = parse(experiment.Settings, settings), Pool(threads, progress)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 
 from nstep import plotting
-from nstep.compiled.episodes import Floats
+from nstep.settings import Floats
 from nstep.worlds.builtin import CLIFF_SHAPE, cliff_walking
 from nstep.worlds.mdp import MDP
 

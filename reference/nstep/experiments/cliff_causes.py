@@ -12,20 +12,21 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nstep import plotting
-from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments import cliff
 from nstep.experiments.cliff import CLIFF
 from nstep.experiments.cliff_sarsa import Settings, learn
 from nstep.experiments.pool import Pool
 from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin
-from nstep.faults.patching import Edit
+from nstep.faults.edits import Edit
+from nstep.faults.patching import patched_spec
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.mdp import MDP, Outcome
 
 __all__ = ["Settings", "run"]
 
 LONGER = 5
-BOX = "boxes/sarsa.py"
+BOX = "n_step_sarsa"
 LAG_ALONE = Edit("h = min(tau + n, T)", "h = min(tau + 1, T)", BOX)
 """Each update still comes n steps late, but its return has one step."""
 ANY_FIRST_ACTION = Edit("A[0] = b.choose(S[0])", "A[0] = int(b.b.draws.next() * Q.shape[1])", BOX)
@@ -78,7 +79,7 @@ def run(given: Settings, pool: Pool) -> Report:
     for control in controls(given):
         world, variant = ArrayMDP(control.world), variants[control.name]
         for n in given.n:
-            task = partial(learn, world, replace(variant.plan(n), edits=control.edits))
+            task = partial(learn, world, replace(variant.plan(n), spec=patched_spec(control.edits)))
             tables = pool.map(task, range(given.runs), share=variant.episodes / episodes)
             rows.append({"control": control.name, "n": n} | _summary(tables, control.world))
     notes = [f"Runs of {given.runs} that find the shortest path, at n = {_joined(given.n)}:"]

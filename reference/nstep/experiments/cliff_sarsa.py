@@ -12,14 +12,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nstep import plotting
-from nstep.compiled.episodes import Floats
-from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments import cliff, settings
+from nstep.experiments.compiling import compiled_run
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin
+from nstep.settings import Floats
 from nstep.training.plan import Plan, make_plan
-from nstep.training.run import Run
+from nstep.worlds.array_mdp import ArrayMDP
 
 MOST_MAPS = 8
 
@@ -41,7 +41,7 @@ class Settings(settings.Base):
 
 def learn(world: ArrayMDP, plan: Plan, number: int) -> Task[Floats]:
     """The table that a run ends with."""
-    run = Run(world, plan, number)
+    run = compiled_run(world, plan, number)
     yield from run.chunks()
     return run.table
 

@@ -11,19 +11,20 @@ from itertools import product
 import numpy as np
 from matplotlib.figure import Figure
 
+import nstep.spec
 from nstep import plotting
-from nstep.compiled.episodes import Floats
-from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments import cliff, settings
+from nstep.experiments.compiling import compiled_run
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row
 from nstep.experiments.statistics import mean_and_margin
 from nstep.faults.catalogue import FAULTS
+from nstep.settings import Floats
 from nstep.training.plan import make_plan
-from nstep.training.run import Run
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.exact import optimal_action_values
 
-VERSIONS = {"faulty": FAULTS["tree-backup-skips-last-step"].edits, "correct": ()}
+VERSIONS = {"faulty": FAULTS["tree-backup-skips-last-step"].spec, "correct": nstep.spec}
 """The slower one first, so that the threads finish together."""
 TITLES = {"correct": "Tree backup", "faulty": "The faulty loop"}
 CHECKPOINTS = 40
@@ -49,7 +50,7 @@ def run(given: Settings, pool: Pool) -> Report:
 
     def learn(setting: tuple[str, int]) -> Task[tuple[Floats, Floats]]:
         version, number = setting
-        run, tables = Run(world, replace(plan, edits=VERSIONS[version]), number), []
+        run, tables = compiled_run(world, replace(plan, spec=VERSIONS[version]), number), []
         for episode in checkpoints.tolist():
             yield from run.chunks(episode)
             tables.append(run.table.copy())

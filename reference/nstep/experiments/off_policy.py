@@ -19,7 +19,7 @@ from nstep.experiments.report import Report, Row, best, columns, divergence_note
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import INNER, WALK, Walks, discard_diverged
 from nstep.spec import ALGORITHMS
-from nstep.training.plan import Unit
+from nstep.validation import Unit
 from nstep.worlds.exact import state_values
 
 METHODS = {

@@ -13,15 +13,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nstep import plotting
-from nstep.compiled.episodes import Floats
-from nstep.compiled.simulation import ArrayMDP
 from nstep.experiments import settings
+from nstep.experiments.compiling import compiled_run
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, best, columns, divergence_notes, select
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import INNER, WALK, Walks, discard_diverged
-from nstep.training.plan import EpisodeCount, Unit, make_plan
-from nstep.training.run import Run
+from nstep.settings import Floats
+from nstep.training.plan import RunLength, make_plan
+from nstep.validation import Unit
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.builtin import windy_gridworld
 from nstep.worlds.exact import action_values
 
@@ -40,9 +41,9 @@ class Settings(settings.Base):
     """The step sizes on the walk."""
     windy_alphas: settings.Several[Unit] = (0.1, 0.2, 0.3, 0.45, 0.6)
     """The step sizes in the gridworld."""
-    walk_episodes: EpisodeCount = 50
+    walk_episodes: RunLength = 50
     """The episodes of a run on the walk."""
-    windy_episodes: EpisodeCount = 100
+    windy_episodes: RunLength = 100
     """The episodes of a run in the gridworld."""
     epsilon: Unit = 0.1
     """The ε of the policy in the gridworld."""
@@ -124,7 +125,7 @@ def _in_the_wind(given: Settings) -> Callable[[Trial], Task[Row]]:
         )
         scores = []
         for number in range(given.runs):
-            run = Run(world, plan, number)
+            run = compiled_run(world, plan, number)
             yield from (share / given.runs for share in run.chunks())
             result = run.result()
             scores.append(np.nan if result.diverged else result.returns.mean())

@@ -5,7 +5,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from nstep.training import plan
+from nstep.training.plan import RunLength
+from nstep.validation import Count, Index, Unit
 
 MOST_ITEMS = 1000
 
@@ -42,15 +43,15 @@ Several = Annotated[
     AfterValidator(_ascending),
 ]
 
-Steps = Annotated[plan.Steps, Field(description="The number of steps.")]
-StepsList = Annotated[Several[plan.Steps], Field(description="The numbers of steps.")]
-Alpha = Annotated[plan.Unit, Field(description="The step size.")]
+Steps = Annotated[Count, Field(description="The number of steps.")]
+StepsList = Annotated[Several[Count], Field(description="The numbers of steps.")]
+Alpha = Annotated[Unit, Field(description="The step size.")]
 Alphas = Annotated[
-    Several[plan.Unit], Field(description="The step sizes, as a list or as first:last:step.")
+    Several[Unit], Field(description="The step sizes, as a list or as first:last:step.")
 ]
-Episodes = Annotated[plan.EpisodeCount, Field(description="The episodes of a run.")]
+Episodes = Annotated[RunLength, Field(description="The episodes of a run.")]
 Runs = Annotated[int, Field(ge=1, le=10**5, description="The runs of each setting.")]
-Seed = Annotated[plan.Seed, Field(description="The same seed gives the same numbers.")]
+Seed = Annotated[Index, Field(description="The same seed gives the same numbers.")]
 
 
 class Base(BaseModel):

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from nstep.compiled.episodes import Floats
-from nstep.compiled.replay import replay_runs
-from nstep.compiled.simulation import ArrayMDP
+from nstep import execution
 from nstep.errors import InputError
+from nstep.experiments.compiling import compiled_learner, compiled_run
 from nstep.experiments.pool import Task
+from nstep.settings import Floats
 from nstep.spec import ALGORITHMS
 from nstep.training.plan import make_plan
 from nstep.training.result import outside
-from nstep.training.run import Run
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.builtin import random_walk
+from nstep.worlds.playback import Playback
 
 WALK = random_walk()
 INNER = slice(1, -1)
@@ -37,7 +38,7 @@ class Walks:
         self.runs, self.episodes = runs, episodes
         shape = (WALK.states, WALK.actions)
         plan = make_plan(shape, "td", n=1, alpha=0, episodes=runs * episodes, seed=seed)
-        run = Run(ArrayMDP(WALK), plan, log=True)
+        run = compiled_run(ArrayMDP(WALK), plan, log=True)
         list(run.chunks())
         log = run.result().log
         assert log is not None
@@ -52,18 +53,34 @@ class Walks:
 
         Each run starts from 0, with γ = 1. `sigmas` has one σ for each episode of a run.
         """
-        initial = np.zeros((WALK.states, WALK.actions)[: 2 - ALGORITHMS[algorithm].state_values])
-        histories = []
+        shape = (WALK.states, WALK.actions)[: 2 - ALGORITHMS[algorithm].state_values]
+        learner, table, histories = compiled_learner(algorithm), np.zeros(shape), []
+        target, _ = learner.policy(pi, table, 0)
         for part in self._parts:
             runs = len(part) // self.episodes
             if sigmas is not None:
                 part = replace(part, sigmas=np.repeat(np.tile(sigmas, runs), part.lengths + 1))
-            tables = replay_runs(
-                algorithm, part, initial, runs, n=n, alpha=alpha, gamma=1, target=pi
-            )
-            histories.append(tables[:, :, INNER])
+            history = np.empty((runs, self.episodes, table.size))
+            learning = (table, target, min(n, len(part.states)), float(alpha))
+            execution.run(_learn_runs, learner, Playback(part), *learning, table.ravel(), history)
+            histories.append(history.reshape(runs, self.episodes, *shape)[:, :, INNER])
             yield runs / self.runs
         return np.concatenate(histories)
+
+
+def _learn_runs(
+    learn: Any, walk: Playback, table: Any, pi: Any, n: int, alpha: float, flat: Any, history: Any
+) -> None:
+    """Fill `history[run, episode]` with `flat`, the table's entries, after each episode."""
+    runs, episodes, entries = history.shape
+    for run in range(runs):
+        for entry in range(entries):
+            flat[entry] = 0.0
+        for episode in range(episodes):
+            walk.select(run * episodes + episode)
+            learn(walk, walk, table, pi, min(n, len(walk.rewards)), alpha, 1.0)
+            for entry in range(entries):
+                history[run, episode, entry] = flat[entry]
 
 
 def discard_diverged(estimates: Floats) -> int:

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nstep.compiled.episodes import Floats
-from nstep.compiled.kernels import set_epsilon
-from nstep.spec.interfaces import Learner, Policy, Table
+from nstep.settings import Floats
+from nstep.spec.interfaces import Learner, Table
 
 
 @dataclass
@@ -78,7 +77,7 @@ def play(
     learn: Learner,
     tape: Tape,
     table: Table,
-    pi: Policy,
+    pi: Any,
     n: int,
     gamma: float,
     ledger: Ledger,
@@ -88,8 +87,8 @@ def play(
 ) -> int:
     """Go on from `episode` to `until`, or until `budget` slots are used. Gives where it stopped."""
     while episode < until and tape.slot < budget:
-        set_epsilon(tape.b.policy, ledger.behaviour_epsilons[episode])
-        set_epsilon(pi, ledger.target_epsilons[episode])
+        tape.b.policy.epsilon = ledger.behaviour_epsilons[episode]
+        pi.epsilon = ledger.target_epsilons[episode]
         tape.b.sigmas.number = ledger.sigmas[episode]
         first_slot = tape.slot + 1
         learn(tape, tape, table, pi, n, ledger.alphas[episode], gamma)

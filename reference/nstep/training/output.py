@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nstep import plotting
-from nstep.compiled.episodes import Episodes, Floats
-from nstep.compiled.policies import Greedy
 from nstep.files import write_csv
+from nstep.settings import Floats, Greedy
 from nstep.training.plan import Plan
 from nstep.training.result import Result
+from nstep.worlds.episodes import Episodes
 
 CURVE_POINTS = 100
 ROWS_AT_ONCE = 2**16

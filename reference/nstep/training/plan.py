@@ -1,44 +1,34 @@
 """The settings of a run, checked and spelt out for each episode."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias
+from types import ModuleType
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from nstep.cases.fields import parse, require_distribution
-from nstep.compiled.episodes import Floats
-from nstep.compiled.policies import Greedy
+import nstep.spec
 from nstep.errors import InputError
-from nstep.faults.patching import Edit
-from nstep.schedules import Schedule
-from nstep.spec import ALGORITHMS, Algorithm
-from nstep.training.schedules import unit_schedule
+from nstep.settings import (
+    FixedPolicy,
+    Floats,
+    Greedy,
+    Schedule,
+    algorithm_called,
+    filled,
+    fixed_policy,
+    unit_schedule,
+)
+from nstep.spec import Algorithm
+from nstep.validation import Count, Index, Ties, Unit, checked
 
 ON_POLICY = ("td", "sarsa", "expected-sarsa", "q-sigma-mixed")
 DEFAULT_EPSILON = 0.1
 DEFAULT_SIGMA = 0.5
 
-EpisodeCount = Annotated[int, Field(ge=1, le=10**7)]
-StepCap = Annotated[int, Field(ge=1, le=10**7)]
-Steps = Annotated[int, Field(ge=1)]
-Seed = Annotated[int, Field(ge=0)]
-Unit = Annotated[float, Field(ge=0, le=1)]
-
-FixedPolicy: TypeAlias = str | ArrayLike
-"""`"uniform"`, one row of probabilities for every state, or `[state][action]`."""
-
-
-class _Numbers(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    n: Steps
-    episodes: EpisodeCount
-    gamma: Unit
-    step_cap: StepCap
-    seed: Seed
-    ties: Literal["first", "split"] | None
+RunLength = Annotated[int, Field(ge=1, le=10**7)]
+"""The episodes of a run, or the steps of an episode."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +45,7 @@ class Plan:
     behaviour: Greedy | Floats
     target: Greedy | Floats | None
     initial: Floats
-    edits: tuple[Edit, ...] = ()
+    spec: ModuleType = nstep.spec
 
     @property
     def episodes(self) -> int:
@@ -82,26 +72,22 @@ def make_plan(
     seed: int = 0,
 ) -> Plan:
     """Check the settings, which `train` describes, for a world of (states, actions)."""
-    if algorithm not in ALGORITHMS:
-        raise InputError(f"algorithm: {algorithm!r:.40} is none of {', '.join(ALGORITHMS)}")
-    chosen = ALGORITHMS[algorithm]
-    given = {"n": n, "episodes": episodes, "gamma": gamma, "step_cap": step_cap, "seed": seed}
-    numbers = parse(_Numbers, given | {"ties": ties})
+    chosen, episodes = algorithm_called(algorithm), checked("episodes", RunLength, episodes)
     if sigma is not None and not chosen.needs_sigma:
         raise InputError(f"sigma: {algorithm} has no σ")
-    policies = _Policies(chosen, shape, numbers.episodes, ties)
+    policies = _Policies(chosen, shape, episodes, checked("ties", Ties | None, ties))
     b = policies.behaviour(epsilon, behaviour)
     return Plan(
         chosen,
-        numbers.n,
-        numbers.gamma,
-        numbers.step_cap,
-        numbers.seed,
-        unit_schedule("alpha", alpha, numbers.episodes),
-        unit_schedule("sigma", DEFAULT_SIGMA if sigma is None else sigma, numbers.episodes),
+        checked("n", Count, n),
+        float(checked("gamma", Unit, gamma)),
+        checked("step_cap", RunLength, step_cap),
+        checked("seed", Index, seed),
+        unit_schedule("alpha", alpha, episodes),
+        unit_schedule("sigma", DEFAULT_SIGMA if sigma is None else sigma, episodes),
         b,
         policies.target(target_epsilon, target, b),
-        _filled("initial", initial, shape[:1] if chosen.state_values else shape),
+        filled("initial", initial, shape[:1] if chosen.state_values else shape),
     )
 
 
@@ -145,7 +131,7 @@ class _Policies:
         if fixed is not None and epsilon is not None:
             raise InputError(f"{name}: give either this or {fixed_name}, not both")
         if fixed is not None:
-            return _fixed_policy(fixed_name, fixed, self.shape)
+            return fixed_policy(fixed_name, fixed, self.shape)
         if self.algorithm.state_values:
             raise InputError(
                 f"{name}: {self.algorithm.id} learns state values, which have no ε-greedy policy"
@@ -159,25 +145,3 @@ def _covers(b: Greedy | Floats, pi: Greedy | Floats) -> bool:
         return bool(np.all(b > 0) if isinstance(pi, Greedy) else np.all((b > 0) | (pi == 0)))
     exploring = np.greater(b.epsilon, 0)
     return bool(exploring.any() or (isinstance(pi, Greedy) and not np.any(pi.epsilon)))
-
-
-def _fixed_policy(name: str, policy: FixedPolicy, shape: tuple[int, int]) -> Floats:
-    if isinstance(policy, str):
-        policy = [1 / shape[1]] * shape[1] if policy == "uniform" else policy.split(",")
-    rows = _filled(name, policy, shape)
-    if rows.min() < 0:
-        raise InputError(f"{name}: has a negative probability")
-    worst = int(np.abs(rows.sum(axis=1) - 1).argmax())
-    require_distribution(f"{name}[{worst}]", rows[worst].tolist())
-    return rows
-
-
-def _filled(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
-    try:
-        array = np.array(np.broadcast_to(np.asarray(given, np.float64), shape), order="C")
-    except (TypeError, ValueError):
-        size = f"{shape[0]} states" + (f" of {shape[1]} actions" if len(shape) > 1 else "")
-        raise InputError(f"{name}: needs numbers that fit {size}, got {given!r:.40}") from None
-    if not np.isfinite(array).all():
-        raise InputError(f"{name}: needs finite numbers")
-    return array

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nstep.compiled.episodes import Episodes, Floats, Integers
+from nstep.settings import Floats
 from nstep.training.plan import Plan
+from nstep.worlds.episodes import Episodes, Integers
 
 DIVERGENCE_MARGIN = 100
 """A value has diverged when it is this many times larger than any return could be. Ratios can

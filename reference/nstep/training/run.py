@@ -5,25 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nstep.compiled import kernels
-from nstep.compiled.episodes import Episodes
-from nstep.compiled.foreign import InPython
-from nstep.compiled.policies import bind
-from nstep.compiled.simulation import ArrayMDP
-from nstep.compiled.views import Narrow
+from nstep import execution
+from nstep.compiled.in_python import InPython
 from nstep.training.loop import Ledger, Tape, play
 from nstep.training.plan import Plan
 from nstep.training.result import Result, RewardsSeen
+from nstep.worlds.array_mdp import ArrayMDP
+from nstep.worlds.episodes import Episodes
 from nstep.worlds.simulation import Constant, Sampler, Uniform
 
 if TYPE_CHECKING:
     from nstep.worlds.gym import GymWorld
 
-FEW_ACTIONS = 16
 CHUNK = 2**21
 """In steps × n: about a tenth of a second."""
-GYMNASIUM_CHUNK = 2**13
-"""In steps, whose time the environment sets."""
+SLOW_CHUNK = 2**13
+"""In steps, where the interpreter or an environment sets their time."""
+SHORT_EPISODE = 10
+"""The steps that an episode is expected to have before there has been one."""
 
 
 class Run:
@@ -33,14 +32,12 @@ class Run:
         self, world: "ArrayMDP | GymWorld", plan: Plan, number: int = 0, log: bool = False
     ) -> None:
         self.plan, self.table, self.done = plan, plan.initial.copy(), 0
-        self._learn = kernels.learner(plan.algorithm.id, plan.edits)
+        self.learner = execution.Learner(plan.algorithm.id, plan.spec)
         self._log: list[Episodes] | None = [] if log else None
         world_seed, action_seed = np.random.SeedSequence(plan.seed, spawn_key=[number]).spawn(2)
         self._world = _seeded(world, world_seed, plan.step_cap)
-        few_actions = self.table.ndim == 2 and world.actions <= FEW_ACTIONS
-        self._table = self.table.view(Narrow) if few_actions else self.table
-        b, b_epsilons = bind(self._learn, plan.behaviour, self._table, plan.episodes)
-        self._pi, pi_epsilons = bind(self._learn, plan.target, self._table, plan.episodes)
+        b, b_epsilons = self.learner.policy(plan.behaviour, self.table, plan.episodes)
+        self._pi, pi_epsilons = self.learner.policy(plan.target, self.table, plan.episodes)
         self._b = Sampler(b, Uniform(np.random.default_rng(action_seed)), Constant(0.0))
         self._b.chosen_probability = self._b.chosen_sigma = 1.0  # Compiled, they keep their type.
         outcomes: list[Any] = [np.zeros(plan.episodes, kind) for kind in (float, int, bool)]
@@ -74,13 +71,22 @@ class Run:
     def _advance(self, until: int) -> None:
         plan, first = self.plan, self.done
         n = min(plan.n, plan.step_cap)  # A longer window would hold nothing more.
-        budget = min(CHUNK // n, GYMNASIUM_CHUNK if isinstance(self._world, InPython) else CHUNK)
+        budget = CHUNK // n
+        if not self.learner.expect(self._seconds_left(n)) or isinstance(self._world, InPython):
+            budget = min(budget, SLOW_CHUNK)
         slots = 0 if self._log is None else budget + plan.step_cap + 1
         tape = Tape(self._world, self._b, slots)
-        learning = (tape, self._table, self._pi, n, plan.gamma, self._ledger)
-        self.done = kernels.run(play, self._learn, *learning, first, until, budget)
+        learning = (tape, self.table, self._pi, n, plan.gamma, self._ledger)
+        self.done = execution.run(play, self.learner, *learning, first, until, budget)
         if self._log is not None:
             self._log.append(self._recorded(tape, slice(first, self.done)))
+
+    def _seconds_left(self, n: int) -> float:
+        """If the rest were interpreted, and its episodes were like the latest ones."""
+        latest = self._ledger.lengths[self.done // 2 : self.done]
+        length = latest.mean() if self.done else SHORT_EPISODE
+        steps = (self.plan.episodes - self.done) * length
+        return self.learner.seconds(steps, steps * min(n, length), self.table.shape)
 
     def _recorded(self, tape: Tape, episodes: slice) -> Episodes:
         starts = np.cumsum(np.append(0, self._ledger.lengths[episodes] + 1))

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nstep.compiled.simulation import ArrayMDP
 from nstep.errors import InputError
-from nstep.schedules import Schedule
-from nstep.training.plan import FixedPolicy, make_plan
+from nstep.settings import FixedPolicy, Schedule
+from nstep.training.plan import make_plan
 from nstep.training.result import DivergenceError, Result
 from nstep.training.run import Run
+from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.builtin import WORLDS
 from nstep.worlds.mdp import MDP
 

@@ -1,6 +1,6 @@
 """Many recorded episodes in flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nstep.errors import InputError
+from nstep.settings import Floats
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
@@ -54,6 +54,24 @@ class Episodes:
         starts = self.starts[first : stop + 1]
         slots = (getattr(self, field.name)[starts[0] : starts[-1]] for field in fields(self)[2:])
         return type(self)(starts - starts[0], self.terminated[first:stop], *slots)
+
+    def check_fit(self, shape: tuple[int, ...]) -> None:
+        """Refuse states or actions that a table or a policy of this shape has no entry for."""
+        for name, size in zip(("states", "actions"), shape, strict=False):
+            if getattr(self, name).view(np.uint64).max(initial=0) >= size:
+                raise InputError(f"{name}: must be from 0 to {size - 1}")
+
+    @classmethod
+    def of(cls, recorded: Sequence[Mapping[str, Any]]) -> Self:
+        """The episodes of a case, or of `nstep.learn`. What they lack is 0."""
+        sizes = [len(episode["states"]) for episode in recorded]
+
+        def column(name: str) -> Any:
+            lists = [list(episode.get(name) or ()) for episode in recorded]
+            return [x for xs, k in zip(lists, sizes, strict=True) for x in xs + [0] * (k - len(xs))]
+
+        terminated = np.array([episode["terminated"] for episode in recorded])
+        return cls(np.cumsum([0, *sizes]), terminated, *(column(f.name) for f in fields(cls)[2:]))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

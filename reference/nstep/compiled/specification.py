@@ -1,0 +1,78 @@
+"""Letting compiled code call the functions of the specification, or of a patched copy."""
+
+import ast
+import inspect
+import math
+import sys
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import nstep.spec
+from nstep.compiled.objects import compile_as
+from nstep.compiled.rings import ring_makers
+
+
+def modules_of(spec: ModuleType) -> list[ModuleType]:
+    """All the modules of one copy of the specification."""
+    return [m for name, m in sorted(sys.modules.items()) if name.startswith(f"{spec.__name__}.")]
+
+
+def follows_text(spec: ModuleType) -> bool:
+    """Whether the copy leaves alone the few functions that are replaced here: they allocate."""
+
+    def replaced(spec: ModuleType) -> list[str]:
+        rings = (spec.storage.Ring.__init__, spec.storage.index_ring, spec.storage.number_ring)
+        codes = (f.__code__ for f in (*rings, spec.policies.EpsilonGreedy.new_row))
+        return [repr((code.co_code, code.co_consts, code.co_names)) for code in codes]
+
+    return replaced(spec) == replaced(nstep.spec)
+
+
+@cache
+def learner(spec: ModuleType, algorithm: str) -> Callable[..., None]:
+    """The function that learns from one episode, made known to numba with all that it calls."""
+    _register(nstep.spec)  # The worlds call it, whichever copy learns.
+    _register(spec)
+    learn: Callable[..., None] = spec.ALGORITHMS[algorithm].learner()
+    if inspect.getclosurevars(learn).nonlocals:
+        # Closures of one function share a name, and the linker would take them for the same.
+        learn.__qualname__ += "_" + algorithm.replace("-", "_")
+        compile_as(learn, learn, spec is not nstep.spec)
+    return learn
+
+
+@cache
+def _register(spec: ModuleType) -> None:
+    patched = spec is not nstep.spec
+    makers = ring_makers(spec.storage, patched)
+    for module in modules_of(spec):
+        for function in filter(inspect.isfunction, vars(module).values()):
+            if function.__module__ == module.__name__:
+                compile_as(function, makers.get(function) or _with_exact_powers(function), patched)
+
+
+def _with_exact_powers(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba works out `x ** k` by squaring, which differs from Python in the last bit."""
+    source = inspect.getsource(function)
+    if " ** " not in source:
+        return function
+    namespace = function.__globals__ | {"_power": _power}
+    exec(ast.unparse(_Powers().visit(ast.parse(source))), namespace)
+    rewritten: Callable[..., Any] = namespace[function.__name__]
+    return rewritten
+
+
+class _Powers(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        power = ast.Call(ast.Name("_power"), [node.left, node.right], [])
+        return power if isinstance(node.op, ast.Pow) else node
+
+
+def _power(base: float, exponent: int) -> float:
+    return 1.0 if base == 1 else math.pow(base, float(exponent))
+
+
+compile_as(_power, _power, checked=False)
