@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from docs.generators.markup import blocks, plain, table
-from nstep.cases import format, inputs, writing
+from nstep.cases import file_text, format, inputs
+from nstep.cases import schema as outputs
 from nstep.cases.format import Case
 from nstep.cases.golden import golden_cases
 from nstep.cases.problem import algorithms_of
@@ -13,7 +14,7 @@ from nstep.cases.survey import TAGS
 from nstep.spec import ALGORITHMS
 
 MODELS = (
-    vars(format) | vars(inputs) | vars(writing) | {"Input": inputs.AgentInput[float | list[float]]}
+    vars(format) | vars(inputs) | vars(outputs) | {"Input": inputs.AgentInput[float | list[float]]}
 )
 OBJECTS = {
     "PolicyInput": "[policy](#policies)",
@@ -39,10 +40,10 @@ def download(level: str, algorithm: str, text: str = "") -> str:
 def example(id: str) -> str:
     """A golden case, as its file has it."""
     fields = golden()[id].model_dump(
-        include=set(writing.FIELD_ORDER) - {"exact"}, exclude_none=True
+        include=set(file_text.FIELD_ORDER) - {"exact"}, exclude_none=True
     )
-    ordered = {name: fields[name] for name in writing.FIELD_ORDER if name in fields}
-    return f"```json\n{writing.layout(ordered)}\n```"
+    ordered = {name: fields[name] for name in file_text.FIELD_ORDER if name in fields}
+    return f"```json\n{file_text.layout(ordered)}\n```"
 
 
 def fields(model: str, *names: str) -> str:

@@ -6,12 +6,13 @@ import jsonschema
 import pytest
 
 from nstep.arithmetic import convert
+from nstep.cases.file_text import case_file_text, layout
 from nstep.cases.format import LEVELS
 from nstep.cases.generation.files import generate_cases
 from nstep.cases.golden import golden_cases, golden_files
 from nstep.cases.problem import Problem, algorithms_of
+from nstep.cases.schema import schema
 from nstep.cases.survey import survey
-from nstep.cases.writing import case_file_text, layout, schema
 from nstep.spec import ALGORITHMS
 
 GOLDEN = files("nstep_golden")

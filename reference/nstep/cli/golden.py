@@ -35,8 +35,8 @@ def matrix(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The JSON to write.")],
 ) -> None:
     """Run every known fault on the golden cases, and write which cases expose it."""
+    from nstep.cases.file_text import layout
     from nstep.cases.golden import golden_cases
-    from nstep.cases.writing import layout
     from nstep.faults.matrix import compute_matrix
 
     file.write_bytes((layout(compute_matrix(golden_cases())) + "\n").encode())

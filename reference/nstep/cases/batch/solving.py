@@ -7,7 +7,7 @@ from typing import Any
 import nstep.spec
 from nstep.arithmetic import Arithmetic, convert
 from nstep.cases.batch.inputs import Steps
-from nstep.cases.written import Written
+from nstep.cases.worked_numbers import Written
 from nstep.spec.streams.masks import kept, kept_stream
 
 Places = list[tuple[int, int]]

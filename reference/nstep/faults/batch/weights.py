@@ -222,8 +222,8 @@ FAULTS = (
         "That is another convention, and the same at λ = 1. On-policy it isn't GAE.",
         MIX_THE_NEXT_TARGET,
         Symptom.BACKUP,
-        V_TRACE,
-        (edit("lam[t]", "1", "v_trace"),),
+        (*GAE, *V_TRACE),
+        (edit("lam[t]", "1", "v_trace"), edit("lam[k]", "1 if k == t else lam[k]", "gae")),
     ),
     Fault(
         "batch-leak-ignored",
