@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from symtable import symtable
@@ -61,7 +61,7 @@ def edited_definitions(edits: Iterable[Edit]) -> dict[str, str]:
             texts |= found
             continue
         for function in edit.functions:
-            name = function if function in definitions() else function.rpartition(".")[0]
+            name = _definition_of(function)
             if name not in definitions():
                 raise edit.error(function, "the specification has no such function")
             source = parsed(texts.get(name, definitions()[name].text))
@@ -69,12 +69,14 @@ def edited_definitions(edits: Iterable[Edit]) -> dict[str, str]:
     return texts
 
 
-def edited_sources(edits: Iterable[Edit]) -> dict[str, str]:
+def edited_sources(edits: Sequence[Edit]) -> dict[str, str]:
     """The text of every file of the specification, after the edits."""
     sources = dict(spec_sources())
     for name, text in edited_definitions(edits).items():
         path, original = definitions()[name]
-        sources[path] = sources[path].replace(original, text) + _imports(path, original, text)
+        sources[path] = sources[path].replace(original, text) + _imports(
+            path, _new_names(edits, name)
+        )
     return sources
 
 
@@ -131,15 +133,22 @@ def _globals(path: str) -> frozenset[str]:
     return frozenset(table.get_identifiers())
 
 
-def _imports(path: str, original: str, edited: str) -> str:
-    """The lines that import those functions of other files that an edit has brought in."""
+def _new_names(edits: Iterable[Edit], name: str) -> Iterable[str]:
+    """The names in the code that the edits put into a definition."""
+    own = (edit for edit in edits if name in map(_definition_of, edit.functions))
+    return (word for edit in own for word in re.findall(r"\w+", edit.new))
+
+
+def _definition_of(function: str) -> str:
+    """A function's own name, or a method's class."""
+    return function if function in definitions() else function.rpartition(".")[0]
+
+
+def _imports(path: str, names: Iterable[str]) -> str:
+    """The lines that import into a file those of the names that it lacks."""
     lines = ""
-    for callee in sorted(_called(edited) - _called(original) - _globals(path)):
-        if home := definitions().get(namespace(path) + callee):
+    for name in sorted(set(names) - _globals(path)):
+        if home := definitions().get(namespace(path) + name):
             module = "." * path.count("/") + "." + home.path.removesuffix(".py").replace("/", ".")
-            lines += f"from {module} import {callee}\n"
+            lines += f"from {module} import {name}\n"
     return lines
-
-
-def _called(text: str) -> set[str]:
-    return set(re.findall(r"(\w+)\(", text))

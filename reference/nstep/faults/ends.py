@@ -2,29 +2,40 @@
 
 from typing import Any
 
+from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
-from nstep.faults.patching import Edit
 from nstep.faults.places import (
     ALL,
+    EXPECTED_SARSAS,
+    INNERMOST,
     LEARNING,
+    LOOPS,
+    OPEN_LOOPS,
+    PER_DECISION_TDS,
+    Q_RECURSIONS,
     Q_SIGMA,
     RECORDED,
-    RETURNS,
-    RETURNS_KNOW_N,
+    SARSA_BOXES,
     SARSAS,
+    START,
+    STATE_VALUES,
     SUM_BOXES,
+    SUM_RETURNS,
     SUMS,
     TREE_BACKUP,
+    V_LOOPS,
+    V_RECURSIONS,
     after,
     bootstrap_discount,
     in_loops,
+    more_arguments,
 )
 
-LAST_UPDATE = "if tau == T - 1:"
-BOOTSTRAPS = "if h < T or not terminal:"
-TERMINAL_ACTION_IS_0 = Edit(
-    "Q[S[h], A[h]]", "Q[S[h], 0 if h == T and terminal else A[h]]", SUM_BOXES
-)
+END = "T = t + 1"
+IS_LAST_UPDATE = "tau == T - 1"
+IS_DUE = "tau >= 0"
+BOOTSTRAPS = "h < T or not terminal"
+TERMINAL_ACTION_IS_0 = Edit("A[h]", "0 if h == T and terminal else A[h]", SARSA_BOXES)
 
 
 def _joined(given: dict[str, Any], also_terminated: bool) -> dict[str, Any]:
@@ -45,22 +56,22 @@ FAULTS = (
     Fault(
         "truncation-as-termination",
         "treats a truncated episode as terminated",
-        "A time limit cuts an episode off in a state that still has a future. Bootstrapping 0 "
-        "there teaches the agent that the world ends.",
-        "Stop at either flag, but leave out the bootstrap only when the state is terminal.",
+        "A time limit stops the episode in a state that still has future rewards. Leaving out the "
+        "bootstrap there treats that state as worth 0.",
+        "End the episode at either flag, but leave out the bootstrap only if `terminated` is true.",
         Symptom.TRUNCATION,
         ALL,
-        in_loops("T = t + 1", "T, terminal = t + 1, True"),
+        (after(END, "terminal = True", LOOPS),),
     ),
     Fault(
         "truncated-tail-not-bootstrapped",
-        "bootstraps after a truncation only from full windows",
+        "doesn't bootstrap in the short windows at a time limit",
         "The last n − 1 windows of a truncated episode are shorter than n, and get no bootstrap, "
         "as if they had met a terminal state.",
         "Bootstrap from S_h, with h = min(τ+n, T), whenever S_h isn't terminal.",
         Symptom.TRUNCATION,
         ALL,
-        in_loops("h = min(tau + n, T)", "h, terminal = min(tau + n, T), terminal or tau + n > T"),
+        (after("h = min(tau + n, T)", "terminal = terminal or tau + n > T", LOOPS),),
     ),
     Fault(
         "bootstrap-discount-full-n",
@@ -70,70 +81,83 @@ FAULTS = (
         "Discount the bootstrap by γ^(h−τ), with h = min(τ+n, T).",
         Symptom.TRUNCATION,
         SUMS,
-        (*bootstrap_discount("power[n] * ", "gamma**n * "), *RETURNS_KNOW_N),
+        (
+            *more_arguments("n", SUM_RETURNS, OPEN_LOOPS),
+            *bootstrap_discount("power[n]", "gamma**n"),
+        ),
     ),
     Fault(
         "bootstrap-after-reset",
         "bootstraps from the starting state after a truncation",
-        "An environment that resets itself returns the first state of a new episode in place of "
-        "the state where the old one was cut off.",
+        "An environment that resets itself returns the first state of the next episode. That is "
+        "not the state in which the time limit stopped this one.",
         "Keep the true last state, and bootstrap from that.",
         Symptom.TRUNCATION,
         ALL,
-        (
-            *in_loops("S[0] = world.start()", "S[0] = first = world.start()"),
-            *in_loops("T = t + 1", "T, S[t + 1] = t + 1, first"),
-        ),
+        (after(START, "first = S[0]", LOOPS), after(END, "S[t + 1] = first", LOOPS)),
     ),
     Fault(
         "terminal-entry-read",
         "bootstraps from the terminal state's entry",
-        "A terminal state is worth 0, whatever the table holds for it. This hides for as long as "
-        "that entry is 0.",
+        "A terminal state is worth 0, whatever the table holds for it. This bug stays hidden while "
+        "that entry of the table is 0.",
         "Leave out the bootstrap when S_h is terminal.",
         Symptom.EPISODE_END,
         ALL,
         (
-            Edit(BOOTSTRAPS, "if True:", (*SUM_BOXES, TREE_BACKUP)),
+            Edit(BOOTSTRAPS, "True", (*SUM_BOXES, TREE_BACKUP)),
             TERMINAL_ACTION_IS_0,
-            Edit("G = R[T]", "G = R[T] + gamma * expected_value(Q, pi, S[T])", Q_SIGMA),
-            Edit("0 if h == e.terminal_time else V[e.S[h]]", "V[e.S[h]]", RETURNS),
-            Edit("if h != e.terminal_time:", "if True:", RETURNS),
+            Edit("R[T]", "R[T] + gamma * expected_value(Q, pi, S[T])", Q_SIGMA),
+            Edit("0 if h == e.terminal_time else $value", "$value", "horizon_value"),
+            Edit("h != e.terminal_time", "True", "expected_sarsa_return"),
             after(
-                "    last, G = innermost_return(e, h, Q)",
-                "    if h == e.terminal_time:\n        G += gamma * expected_value(Q, pi, e.S[h])",
-                RETURNS,
+                INNERMOST,
+                "if h == e.terminal_time:\n    G += gamma * expected_value(Q, pi, e.S[h])",
+                Q_RECURSIONS,
             ),
         ),
     ),
     Fault(
         "terminal-entry-read-once",
         "bootstraps from the terminal state's entry when τ+n = T",
-        "The test for a bootstrap is off by one, so the one full window that ends in the terminal "
-        "state reads its entry.",
+        "The test for a bootstrap is off by one. So the window that ends exactly at the terminal "
+        "state reads that state's entry, though it is worth 0.",
         "In an episode that terminates, bootstrap only while τ+n < T.",
         Symptom.EPISODE_END,
-        ("td", *SARSAS),
-        (Edit(BOOTSTRAPS, "if tau + n <= T or not terminal:", SUM_BOXES), TERMINAL_ACTION_IS_0),
+        (*STATE_VALUES, *SARSAS, *EXPECTED_SARSAS, "tree-backup"),
+        (
+            Edit(BOOTSTRAPS, "tau + n <= T or not terminal", (*SUM_BOXES, TREE_BACKUP)),
+            TERMINAL_ACTION_IS_0,
+            Edit(
+                "T if terminal else INFINITY",
+                "T if terminal and tau + n > T else INFINITY",
+                OPEN_LOOPS,
+            ),
+        ),
     ),
     Fault(
         "never-bootstraps",
         "adds no bootstrap to the rewards",
-        "The return is only the n rewards, so nothing further away is ever learnt.",
-        "Add γ^(h−τ) times the estimate at the horizon, unless S_h is terminal.",
+        "The return stops after n rewards, so rewards that come later are never learnt.",
+        "Add the discounted estimate of S_h, the state after the last reward, unless S_h is "
+        "terminal.",
         Symptom.WINDOW,
-        SUMS,
-        bootstrap_discount("0 * ", "0 * "),
+        (*SUMS, *PER_DECISION_TDS, "tree-backup"),
+        (
+            *bootstrap_discount("0", "0"),
+            Edit("horizon_value(e, h, V)", "0", V_RECURSIONS),
+            Edit("expected_value(Q, pi, S[h])", "0", TREE_BACKUP),
+        ),
     ),
     Fault(
         "flush-dropped",
         "stops updating when the episode ends",
-        "Updates lag n − 1 steps behind the actions. Leaving the loop with the last step loses "
-        "the last n − 1 of them, which are the ones nearest to the final reward.",
+        "Updates come n − 1 steps after their actions. A loop that stops with the episode loses "
+        "the last n − 1 updates, which are the nearest to the final reward.",
         "Go on after the end, without acting, until τ = T − 1 has been updated.",
         Symptom.EPISODE_END,
         ALL,
-        in_loops(LAST_UPDATE, "if t == T - 1:"),
+        in_loops(IS_LAST_UPDATE, "t == T - 1"),
     ),
     Fault(
         "flush-dropped-on-truncation",
@@ -142,47 +166,48 @@ FAULTS = (
         "Make all T updates, however the episode ends.",
         Symptom.TRUNCATION,
         ALL,
-        in_loops(LAST_UPDATE, "if tau == T - 1 or (t == T - 1 and not terminal):"),
+        in_loops(IS_LAST_UPDATE, "tau == T - 1 or (t == T - 1 and not terminal)"),
     ),
     Fault(
         "last-update-dropped",
         "never makes the last update, τ = T − 1",
-        "The loop ends one update early, so the entry that led to the end is never learnt.",
+        "The loop stops one update early, so the last step of each episode is never learnt from.",
         "Test for τ = T − 1 after the update, not before it.",
         Symptom.EPISODE_END,
         ALL,
-        in_loops("if tau >= 0:", "if 0 <= tau < T - 1:"),
+        in_loops(IS_DUE, "tau >= 0 and tau < T - 1"),
     ),
     Fault(
         "flush-one-short",
         "makes one update too few after the episode ends",
-        "The updates that remain at the end are made, except the last. At n = 1 none remain, so "
-        "nothing shows.",
-        "Empty the window completely: the last update has one reward.",
+        "When the episode ends, n − 1 updates remain. All of them are made but the last. At n = 1 "
+        "none remain, so the bug doesn't show.",
+        "Go on until the window is empty. The return of the last update has one reward.",
         Symptom.EPISODE_END,
         ALL,
-        in_loops("if tau >= 0:", "if tau >= 0 and (tau < T - 1 or n == 1):"),
+        in_loops(IS_DUE, "tau >= 0 and (tau < T - 1 or n == 1)"),
     ),
     Fault(
         "short-episode-skipped",
         "learns nothing from an episode shorter than n",
-        "The remaining updates are made only if the window has once been full.",
+        "The updates that remain at the end are made only if the window has been full, which takes "
+        "n steps.",
         "Make all T updates, even when T < n.",
         Symptom.EPISODE_END,
         ALL,
-        in_loops(LAST_UPDATE, "if tau == T - 1 or (t == T - 1 and T < n):"),
+        in_loops(IS_LAST_UPDATE, "tau == T - 1 or (t == T - 1 and T < n)"),
     ),
     Fault(
         "flush-repeats-update",
         "makes the update of the last full window twice",
-        "The last step updates the oldest entry of the window. Emptying the window then begins "
-        "with that same entry.",
+        "The episode's last step updates the oldest entry in the window. The loop that empties the "
+        "window then updates that same entry again.",
         "Drop the oldest step from the window as soon as it has been updated.",
         Symptom.EPISODE_END,
         ALL,
         (
-            *in_loops("tau = t - n + 1", "tau = t - n if n <= T <= t else t - n + 1"),
-            *in_loops(LAST_UPDATE, "if tau == T - 1 and t >= T:"),
+            Edit("t - n + 1", "t - n if n <= T <= t else t - n + 1", LOOPS),
+            Edit(IS_LAST_UPDATE, "tau == T - 1 and t >= T", LOOPS),
         ),
         levels=LEARNING,
     ),
@@ -190,17 +215,17 @@ FAULTS = (
         "terminal-state-updated",
         "also updates the terminal state",
         "The loop runs one update too far, and moves the terminal state's entry toward 0.",
-        "The last update is τ = T − 1.",
+        "Stop after the update of τ = T − 1.",
         Symptom.EPISODE_END,
-        ("td",),
-        (Edit(LAST_UPDATE, "if tau == (T if terminal else T - 1):", "boxes/td.py"),),
+        STATE_VALUES,
+        (Edit(IS_LAST_UPDATE, "tau == (T if terminal else T - 1)", V_LOOPS),),
         levels=LEARNING,
     ),
     Fault(
         "window-crosses-episodes",
         "lets the window run on into the next episode",
-        "The stored steps aren't used up and cleared at an episode's end, so its last returns "
-        "take rewards and a bootstrap from the next one.",
+        "The window isn't emptied when an episode ends. So the last returns of that episode take "
+        "rewards and a bootstrap from the next one.",
         "At the end of an episode make its remaining updates, then start with an empty window.",
         Symptom.EPISODE_END,
         ALL,
@@ -211,7 +236,7 @@ FAULTS = (
         "window-crosses-truncation",
         "lets the window run on into the next episode after a truncation",
         "The window is cleared at a terminal state, but not at a time limit.",
-        "End the window at either flag.",
+        "Empty the window when the episode is `terminated` or `truncated`.",
         Symptom.TRUNCATION,
         ALL,
         change_input=lambda given: _joined(given, also_terminated=False),

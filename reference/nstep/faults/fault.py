@@ -23,6 +23,7 @@ class Symptom(Enum):
     POLICY = "Wrong with an ε-greedy policy"
     NUMBERS = "Wrong for some kinds of number or array"
     BUFFER = "Wrong at a seam of the buffer"
+    MASK = "Wrong with padding or masked tokens"
 
 
 @dataclass(frozen=True)

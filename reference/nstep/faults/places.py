@@ -1,8 +1,9 @@
-"""Groups of algorithms, and the places in the specification that several faults change."""
+"""Groups of algorithms, and the functions and statements that several faults change."""
 
-from nstep.faults.patching import Edit
+from nstep.faults.edits import Edit
 from nstep.spec import ALGORITHMS
 
+# Algorithms
 ALL = tuple(ALGORITHMS)
 STATE_VALUES = tuple(a.id for a in ALGORITHMS.values() if a.state_values)
 ACTION_VALUES = tuple(a.id for a in ALGORITHMS.values() if not a.state_values)
@@ -12,24 +13,43 @@ SARSAS = ("sarsa", "off-policy-sarsa")
 EXPECTED_SARSAS = ("expected-sarsa", "off-policy-expected-sarsa")
 SUMS = ("td", "off-policy-td", *SARSAS, *EXPECTED_SARSAS)
 """Those whose return is a sum of rewards and one bootstrap."""
+PER_DECISION_TDS = ("per-decision-td", "control-variate-td")
 Q_SIGMAS = ("q-sigma", "q-sigma-mixed")
 
+# Levels
 LEARNING = ("updates", "agent")
 RECORDED = ("returns", "updates")
 
-LOOPS = ("boxes/", "loops.py")
-RETURNS = "returns.py"
-STEPS = "steps.py"
-POLICIES = "policies.py"
-OFF_POLICY_SARSA = "boxes/off_policy_sarsa.py"
-TREE_BACKUP = "boxes/tree_backup.py"
-Q_SIGMA = "boxes/q_sigma.py"
-SUM_BOXES = ("boxes/td.py", "boxes/sarsa.py", OFF_POLICY_SARSA)
+# Functions. An algorithm that has a box runs that box, so its return needs no edit.
+TD, SARSA, OFF_POLICY_SARSA = "n_step_td", "n_step_sarsa", "off_policy_n_step_sarsa"
+TREE_BACKUP, Q_SIGMA = "n_step_tree_backup", "n_step_q_sigma"
+STATE_LOOP, ACTION_LOOP = "state_value_loop", "action_value_loop"
+SARSA_BOXES = (SARSA, OFF_POLICY_SARSA)
+SUM_BOXES = (TD, *SARSA_BOXES)
+OPEN_LOOPS = (STATE_LOOP, ACTION_LOOP)
+V_LOOPS = (TD, STATE_LOOP)
+Q_LOOPS = (*SARSA_BOXES, TREE_BACKUP, Q_SIGMA, ACTION_LOOP)
+LOOPS = (*V_LOOPS, *Q_LOOPS)
+SUM_RETURNS = ("td_return", "expected_sarsa_return")
+V_RECURSIONS = ("per_decision_return", "control_variate_td_return")
+Q_RECURSIONS = ("control_variate_sarsa_return", "q_sigma_mixed_return")
+
+# Statements
+START = "S[0] = world.start()"
+FIRST_CHOICE = "A[0] = b.choose(S[0])"
+NEXT_CHOICE = "A[t + 1] = b.choose(S[t + 1])"
+INNERMOST = "last, G = innermost_return(e, h, Q)"
+UPDATE = "$table[$entry] += $change"
 
 
-def after(line: str, new: str, within: str | tuple[str, ...]) -> Edit:
-    """Add the lines `new` after `line`, whose indentation they must repeat."""
-    return Edit(f"{line}\n", f"{line}\n{new}\n", within)
+def after(statement: str, new: str, within: str | tuple[str, ...]) -> Edit:
+    """Add the statements `new` after `statement`."""
+    return Edit(statement, f"{statement}\n{new}", within)
+
+
+def before(statement: str, new: str, within: str | tuple[str, ...]) -> Edit:
+    """Add the statements `new` before `statement`."""
+    return Edit(statement, f"{new}\n{statement}", within)
 
 
 def in_loops(old: str, new: str) -> tuple[Edit, ...]:
@@ -38,19 +58,16 @@ def in_loops(old: str, new: str) -> tuple[Edit, ...]:
 
 
 def bootstrap_discount(box: str, equation: str) -> tuple[Edit, ...]:
-    """Another factor for the bootstrap of a sum, as the boxes and the equations write it."""
-    return Edit("power[h - tau] * ", box, "boxes/"), Edit("gamma ** (h - t) * ", equation, RETURNS)
+    """Another discount for the bootstrap of a sum, as the boxes and the equations write it."""
+    return Edit("power[h - tau]", box, SUM_BOXES), Edit("gamma ** (h - t)", equation, SUM_RETURNS)
 
 
-def reward_term(box: str, equation: str) -> tuple[Edit, ...]:
-    """Another term in the sum of rewards, as the boxes and the equations write it."""
+def more_arguments(
+    names: str, returns: tuple[str, ...], loops: tuple[str, ...]
+) -> tuple[Edit, ...]:
+    """Have open loops pass more of their variables to these returns."""
+    call = "n_step_return($e, $t, $h, $table, $pi, $gamma"
     return (
-        Edit("power[i - tau - 1] * R[i]", box, "boxes/"),
-        Edit("discount * e.R[k + 1]", equation, RETURNS),
+        Edit("gamma: Number", f"gamma: Number, {names}", returns),
+        Edit(f"{call})", f"{call}, {names})", loops),
     )
-
-
-RETURNS_KNOW_N = (
-    Edit("pi: Policy, gamma: Number", "pi: Policy, gamma: Number, n: int", RETURNS),
-    Edit("pi, gamma)", "pi, gamma, n)", "loops.py"),
-)

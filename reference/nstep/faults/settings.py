@@ -4,13 +4,21 @@ from typing import Any
 
 from nstep.arithmetic import convert
 from nstep.cases.problem import numbers_in
+from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
-from nstep.faults.patching import Edit
-from nstep.faults.places import ACTION_VALUES, ALL, LEARNING, POLICIES, in_loops
+from nstep.faults.places import (
+    ACTION_VALUES,
+    ALL,
+    LEARNING,
+    LOOPS,
+    UPDATE,
+    before,
+    in_loops,
+)
 
 GIVE_EPSILON = "Give every action ε/|A|, and the greedy one 1 − ε more."
-GREEDY_SHARE = "row[greedy] += 1 - epsilon"
-TIED_SHARE = "row[a] += (1 - epsilon) / tied"
+POLICY = "EpsilonGreedy.__getitem__"
+ALWAYS_SPLIT = Edit("self.split_ties", "True", POLICY)
 
 
 def _without_schedule(given: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -53,20 +61,21 @@ POLICY_FAULTS = (
     Fault(
         "ties-to-last",
         "gives ties to the highest action",
-        "The search for the best action accepts an equal value as better.",
+        "The search for the best action compares with ≥, so a later action with an equal value "
+        "wins.",
         "Give ties to the lowest action, as `argmax` does.",
         Symptom.POLICY,
         ACTION_VALUES,
-        (Edit("if Q[state, a] > best:", "if Q[state, a] >= best:", POLICIES),),
+        (Edit("Q[state, a] > best", "Q[state, a] >= best", POLICY),),
     ),
     Fault(
         "ties-always-split",
-        "shares the 1 − ε among tied actions where the lowest should have it",
-        "Splitting ties is a sound rule, but it is not the one that was asked for.",
+        "splits ties where the lowest action should win them",
+        "Sharing the 1 − ε among the tied actions is a sound rule, but another rule was asked for.",
         'Give ties to the lowest action, unless the rule is "split".',
         Symptom.POLICY,
         ACTION_VALUES,
-        (Edit("if self.split_ties:", "if True:", POLICIES),),
+        (ALWAYS_SPLIT,),
     ),
     Fault(
         "ties-never-split",
@@ -75,42 +84,37 @@ POLICY_FAULTS = (
         'When the rule is "split", share the 1 − ε equally among the best actions.',
         Symptom.POLICY,
         ACTION_VALUES,
-        (Edit("if self.split_ties:", "if False:", POLICIES),),
+        (Edit("self.split_ties", "False", POLICY),),
     ),
     Fault(
         "tied-actions-all-greedy",
         "gives every tied action the whole 1 − ε",
-        "Each action is tested for being the best. With a tie, as in a table of zeros, the "
-        "probabilities add up to more than 1.",
+        "Every action whose value equals the best one gets 1 − ε. With a tie, as in a table of "
+        "zeros, the probabilities add up to more than 1.",
         "Give the 1 − ε to one action, or share it.",
         Symptom.POLICY,
         ACTION_VALUES,
-        (
-            Edit("if self.split_ties:", "if True:", POLICIES),
-            Edit(TIED_SHARE, "row[a] += 1 - epsilon", POLICIES),
-        ),
+        (ALWAYS_SPLIT, Edit("(1 - epsilon) / tied", "1 - epsilon", POLICY)),
     ),
     Fault(
         "best-value-starts-at-zero",
         "searches for the best action starting from 0",
-        "Where every value is negative, as on the cliff, no action beats the start.",
+        "If every value is negative, as on the cliff, no action is better than 0, and the search "
+        "finds none.",
         "Start the search from the first action's value.",
         Symptom.POLICY,
         ACTION_VALUES,
-        (Edit("best = 0, Q[state, 0]", "best = 0, max(0, Q[state, 0])", POLICIES),),
+        (Edit("Q[state, 0]", "max(0, Q[state, 0])", POLICY),),
     ),
     Fault(
         "greedy-action-lacks-its-share",
         "gives the greedy action only 1 − ε",
-        "Exploring can pick the greedy action too. Without that ε/|A| the probabilities add up to "
-        "less than 1.",
+        "A random action can be the greedy one too, so the greedy action also gets ε/|A|. Without "
+        "that, the probabilities add up to less than 1.",
         GIVE_EPSILON,
         Symptom.POLICY,
         ACTION_VALUES,
-        (
-            Edit(GREEDY_SHARE, "row[greedy] = 1 - epsilon", POLICIES),
-            Edit(TIED_SHARE, "row[a] = (1 - epsilon) / tied", POLICIES),
-        ),
+        (Edit("row[$action] += $share", "row[$action] = $share", POLICY),),
     ),
     Fault(
         "epsilon-over-other-actions",
@@ -120,11 +124,8 @@ POLICY_FAULTS = (
         Symptom.POLICY,
         ACTION_VALUES,
         (
-            Edit(
-                "        greedy, best = 0,",
-                "        epsilon = epsilon * actions / max(1, actions - 1)\n"
-                "        greedy, best = 0,",
-                POLICIES,
+            before(
+                "row = self.new_row()", "epsilon = epsilon * actions / max(1, actions - 1)", POLICY
             ),
         ),
     ),
@@ -135,7 +136,7 @@ POLICY_FAULTS = (
         GIVE_EPSILON,
         Symptom.POLICY,
         ACTION_VALUES,
-        (Edit("self.Q, self.epsilon, self", "self.Q, 0 * self.epsilon, self", POLICIES),),
+        (Edit("self.epsilon", "0 * self.epsilon", POLICY),),
     ),
 )
 
@@ -162,7 +163,8 @@ SCHEDULE_FAULTS = (
     Fault(
         "schedule-lasts",
         "keeps an episode's own α or ε for the episodes after it",
-        "An episode's setting overwrites the run's, where it should stand in for it once.",
+        "An episode's own α or ε is for that episode alone. Here it overwrites the setting of the "
+        "whole run.",
         "Go back to the run's α and ε in each episode that has none of its own.",
         Symptom.TIMING,
         ALL,
@@ -170,8 +172,8 @@ SCHEDULE_FAULTS = (
     ),
     Fault(
         "zero-setting-ignored",
-        "takes an episode's α or ε of 0 for an absent one",
-        "`or` in Python and `||` in JavaScript pass over 0 as they do over a missing value.",
+        "treats an episode's α or ε of 0 as missing",
+        "`or` in Python and `||` in JavaScript treat 0 like a missing value, and take the default.",
         "Test whether the episode has the field, not whether its value is true.",
         Symptom.NUMBERS,
         ALL,
@@ -183,7 +185,8 @@ NUMBER_FAULTS = (
     Fault(
         "draw-on-edge",
         "picks the earlier item when a draw equals a cumulative probability",
-        "Draws lie in [0, 1), so each item owns its interval's lower end and not its upper one.",
+        "A draw is in [0, 1). So each item's interval includes its lower end, but not its upper "
+        "end.",
         "Pick the first item whose cumulative probability is strictly above the draw.",
         Symptom.NUMBERS,
         ALL,
@@ -193,14 +196,12 @@ NUMBER_FAULTS = (
     Fault(
         "integer-returns",
         "cuts returns to whole numbers when the rewards are integers",
-        "An array made like the rewards holds integers if they do, and drops every fraction.",
+        "An array with the type of the rewards, as from `zeros_like(rewards)`, holds integers if "
+        "the rewards are integers. It drops every fraction.",
         "Make the array of returns a float one, whatever the rewards are.",
         Symptom.NUMBERS,
         ALL,
-        (
-            *in_loops("V[S[tau]] +=", "G = int(G); V[S[tau]] +="),
-            *in_loops("Q[S[tau], A[tau]] +=", "G = int(G); Q[S[tau], A[tau]] +="),
-        ),
+        (before(UPDATE, "G = int(G)", LOOPS),),
         when=lambda given: _all_integers([e.get("rewards", 0.0) for e in given["episodes"]]),
     ),
     Fault(
@@ -210,12 +211,7 @@ NUMBER_FAULTS = (
         "Make the table a float one, as with `np.array(values, dtype=float)`.",
         Symptom.NUMBERS,
         ALL,
-        (
-            *in_loops("V[S[tau]] += ", "V[S[tau]] = int(V[S[tau]] + "),
-            *in_loops("- V[S[tau]])", "- V[S[tau]]))"),
-            *in_loops("Q[S[tau], A[tau]] += ", "Q[S[tau], A[tau]] = int(Q[S[tau], A[tau]] + "),
-            *in_loops("- Q[S[tau], A[tau]])", "- Q[S[tau], A[tau]]))"),
-        ),
+        in_loops(UPDATE, "$table[$entry] = int($table[$entry] + $change)"),
         when=lambda given: _all_integers(given["values"]),
         levels=LEARNING,
     ),

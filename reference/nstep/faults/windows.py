@@ -1,25 +1,44 @@
 """Faults in what the window holds, how it is discounted, and which entry it updates."""
 
+from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
-from nstep.faults.patching import Edit
 from nstep.faults.places import (
     ACTION_VALUES,
     ALL,
     LEARNING,
     LOOPS,
-    RETURNS,
+    OPEN_LOOPS,
+    PER_DECISION_TDS,
+    Q_LOOPS,
+    Q_RECURSIONS,
+    Q_SIGMA,
+    SARSA_BOXES,
     SARSAS,
-    STATE_VALUES,
+    START,
     SUM_BOXES,
+    SUM_RETURNS,
     SUMS,
+    TD,
+    TREE_BACKUP,
+    V_LOOPS,
+    V_RECURSIONS,
+    after,
     bootstrap_discount,
     in_loops,
-    reward_term,
 )
 
 DISCOUNT_THE_BOOTSTRAP = "Discount the bootstrap by γ^(h−τ), which is γⁿ in a full window."
 DISCOUNT_THE_REWARDS = "Weight R_i by γ^(i−τ−1), so that the window's first reward counts in full."
 SUM_THE_REWARDS = "Sum R_{τ+1} … R_h, with h = min(τ+n, T) included."
+
+
+def _reward_discount(box: str, equation: str) -> tuple[Edit, ...]:
+    """Another discount for each reward of a sum, as the boxes and the equations write it."""
+    return (
+        Edit("power[i - tau - 1]", box, SUM_BOXES),
+        Edit("discount * $reward", f"{equation} * $reward", "discounted_rewards"),
+    )
+
 
 DISCOUNTS = (
     Fault(
@@ -29,19 +48,16 @@ DISCOUNTS = (
         "Use the γ that is given, for the rewards and for the bootstrap.",
         Symptom.DISCOUNT,
         ALL,
-        (
-            Edit("powers(gamma, n)", "powers(1, n)", "boxes/"),
-            *in_loops("S[0] = world.start()", "S[0], gamma = world.start(), 1"),
-        ),
+        (Edit("powers(gamma, n)", "powers(1, n)", SUM_BOXES), after(START, "gamma = 1", LOOPS)),
     ),
     Fault(
         "bootstrap-discount-gamma",
         "discounts the bootstrap by γ, not γⁿ",
-        "The one-step method's γ was kept, though the bootstrap is now n steps away.",
+        "γ is right for the one-step method. Here the bootstrap is n steps away, so it needs γⁿ.",
         DISCOUNT_THE_BOOTSTRAP,
         Symptom.DISCOUNT,
         SUMS,
-        bootstrap_discount("gamma * ", "gamma * "),
+        bootstrap_discount("gamma", "gamma"),
     ),
     Fault(
         "bootstrap-undiscounted",
@@ -50,7 +66,10 @@ DISCOUNTS = (
         DISCOUNT_THE_BOOTSTRAP,
         Symptom.DISCOUNT,
         SUMS,
-        bootstrap_discount("", ""),
+        (
+            Edit("power[h - tau] * $estimate", "$estimate", SUM_BOXES),
+            Edit("gamma ** (h - t) * $estimate", "$estimate", SUM_RETURNS),
+        ),
     ),
     Fault(
         "bootstrap-discount-one-short",
@@ -59,16 +78,17 @@ DISCOUNTS = (
         DISCOUNT_THE_BOOTSTRAP,
         Symptom.DISCOUNT,
         SUMS,
-        bootstrap_discount("power[h - tau - 1] * ", "gamma ** (h - t - 1) * "),
+        bootstrap_discount("power[h - tau - 1]", "gamma ** (h - t - 1)"),
     ),
     Fault(
         "bootstrap-discount-one-long",
         "discounts the bootstrap by γ^(n+1)",
-        "A running discount has already been advanced past the last reward, and is advanced again.",
+        "After the loop over the rewards, the running discount is already γⁿ. It is then "
+        "multiplied by γ once more.",
         DISCOUNT_THE_BOOTSTRAP,
         Symptom.DISCOUNT,
         SUMS,
-        bootstrap_discount("gamma * power[h - tau] * ", "gamma ** (h - t + 1) * "),
+        bootstrap_discount("gamma * power[h - tau]", "gamma ** (h - t + 1)"),
     ),
     Fault(
         "rewards-undiscounted",
@@ -77,16 +97,19 @@ DISCOUNTS = (
         DISCOUNT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        reward_term("R[i]", "e.R[k + 1]"),
+        (
+            Edit("power[i - tau - 1] * $reward", "$reward", SUM_BOXES),
+            Edit("discount * $reward", "$reward", "discounted_rewards"),
+        ),
     ),
     Fault(
         "first-reward-discounted",
         "discounts every reward once too often",
-        "The powers of γ start at 1, so even the first reward is discounted.",
+        "The exponent of γ starts at 1, not at 0, so even the first reward is discounted.",
         DISCOUNT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        reward_term("power[i - tau] * R[i]", "gamma ** (k - t + 1) * e.R[k + 1]"),
+        _reward_discount("power[i - tau]", "gamma ** (k - t + 1)"),
     ),
     Fault(
         "reward-powers-reversed",
@@ -96,7 +119,7 @@ DISCOUNTS = (
         DISCOUNT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        reward_term("power[h - i] * R[i]", "gamma ** (h - k - 1) * e.R[k + 1]"),
+        _reward_discount("power[h - i]", "gamma ** (h - k - 1)"),
     ),
     Fault(
         "reward-powers-from-episode-start",
@@ -105,7 +128,7 @@ DISCOUNTS = (
         DISCOUNT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        reward_term("gamma ** (i - 1) * R[i]", "gamma**k * e.R[k + 1]"),
+        _reward_discount("gamma ** (i - 1)", "gamma**k"),
     ),
 )
 
@@ -113,13 +136,13 @@ CONTENTS = (
     Fault(
         "last-reward-dropped",
         "leaves out the last reward of each window",
-        "The book's sum includes its upper limit, and a range in most languages doesn't.",
+        "The book's sum includes its upper limit, but a range in most languages leaves it out.",
         SUM_THE_REWARDS,
         Symptom.WINDOW,
         SUMS,
         (
-            Edit("range(tau + 1, h + 1)", "range(tau + 1, h)", "boxes/"),
-            Edit("for k in range(t, h):", "for k in range(t, h - 1):", RETURNS),
+            Edit("range($first, h + 1)", "range($first, h)", SUM_BOXES),
+            Edit("range($first, h)", "range($first, h - 1)", "discounted_rewards"),
         ),
     ),
     Fault(
@@ -130,43 +153,53 @@ CONTENTS = (
         Symptom.WINDOW,
         SUMS,
         (
-            Edit("range(tau + 1, h + 1)", "range(tau + 2, h + 1)", "boxes/"),
-            Edit("for k in range(t, h):", "for k in range(t + 1, h):", RETURNS),
-            Edit("discount: Number = 1", "discount: Number = gamma", RETURNS),
+            Edit("range(tau + 1, h + 1)", "range(tau + 2, h + 1)", SUM_BOXES),
+            Edit("range(t, h)", "range(t + 1, h)", "discounted_rewards"),
+            Edit("discount = 1", "discount = gamma", "discounted_rewards"),
         ),
     ),
     Fault(
         "rewards-one-step-early",
-        "sums R_τ … R_{h−1}",
-        "The reward that follows A_t is R_{t+1}. A list that starts with a placeholder for R_0 is "
-        "read as if it didn't.",
-        SUM_THE_REWARDS,
+        "uses the rewards R_τ … R_{h−1}, each one step too early",
+        "The reward that follows A_t is R_{t+1}. If the list of rewards starts with a placeholder "
+        "for R_0, that reward is at index t + 1, not t.",
+        "Use R_{τ+1} … R_h, with h = min(τ+n, T).",
         Symptom.WINDOW,
-        SUMS,
-        reward_term("power[i - tau - 1] * R[i - 1]", "discount * e.R[k]"),
+        ALL,
+        (
+            Edit("R[i]", "R[i - 1]", SUM_BOXES),
+            Edit("R[k]", "R[k - 1]", (TREE_BACKUP, Q_SIGMA)),
+            Edit("R[h]", "R[h - 1]", TREE_BACKUP),
+            Edit("R[T]", "R[T - 1]", Q_SIGMA),
+            Edit("e.R[k + 1]", "e.R[k]", ("discounted_rewards", *V_RECURSIONS)),
+            Edit("e.R[$k]", "e.R[$k - 1]", ("innermost_return", *Q_RECURSIONS)),
+        ),
     ),
     Fault(
         "return-not-reset",
         "adds each return to the one before",
-        "G is set to 0 once an episode, so it keeps what earlier updates put in it.",
+        "G is set to 0 only at the start of the episode, so it still holds the returns of earlier "
+        "updates.",
         "Start G from 0 for every update.",
         Symptom.WINDOW,
-        ("td", *SARSAS),
+        SUMS,
         (
-            Edit("            G: Number = 0\n", "", SUM_BOXES),
-            Edit("T, terminal = INFINITY, False", "T, terminal, G = INFINITY, False, 0", SUM_BOXES),
+            Edit("G = 0", "", SUM_BOXES),
+            Edit("G = $new", "G += $new", OPEN_LOOPS),
+            after(START, "G = 0", (*SUM_BOXES, *OPEN_LOOPS)),
         ),
     ),
     Fault(
         "bootstrap-one-step-early",
         "bootstraps from S_{h−1}",
-        "The estimate is that of the state that the last step left, not of the one it reached.",
+        "The bootstrap uses the state before the window's last step, not the state after it.",
         "Bootstrap from S_h, the state after the window's last reward.",
         Symptom.WINDOW,
-        (*SUMS, "per-decision-td", "control-variate-td"),
+        (*SUMS, *PER_DECISION_TDS, "tree-backup"),
         (
-            Edit("S[h]", "S[h - 1]", (*SUM_BOXES, RETURNS)),
-            Edit("A[h]", "A[h - 1]", (*SUM_BOXES, RETURNS)),
+            Edit("S[h]", "S[h - 1]", (*SUM_BOXES, TREE_BACKUP)),
+            Edit("A[h]", "A[h - 1]", SARSA_BOXES),
+            Edit("e.S[h]", "e.S[h - 1]", ("horizon_value", "expected_sarsa_return")),
         ),
     ),
     Fault(
@@ -176,13 +209,13 @@ CONTENTS = (
         "Choose A_h in S_h before the update, and bootstrap from Q(S_h, A_h).",
         Symptom.WINDOW,
         SARSAS,
-        (Edit("Q[S[h], A[h]]", "Q[S[h], A[h - 1]]", SUM_BOXES),),
+        (Edit("A[h]", "A[h - 1]", SARSA_BOXES),),
     ),
     Fault(
         "ring-too-small",
         "keeps n states or actions where n + 1 are needed",
-        "An update reads both S_τ and S_{τ+n}. In a ring of n slots the second has overwritten "
-        "the first. Rewards alone fit in n slots.",
+        "An update reads both S_τ and S_{τ+n}. In a circular buffer of n slots, S_{τ+n} has "
+        "overwritten S_τ. Only the rewards fit in n slots.",
         "Give states and actions n + 1 slots, indexed mod n + 1.",
         Symptom.WINDOW,
         ALL,
@@ -195,12 +228,12 @@ UPDATES = (
     Fault(
         "newest-entry-credited",
         "updates the entry of the window's last step",
-        "The return goes to the state just left, as in the one-step method, though it began n "
-        "steps earlier.",
+        "The return starts at time τ, but it updates the state that was just left, as the one-step "
+        "method does.",
         "Update the entry of time τ = t − n + 1.",
         Symptom.WINDOW,
         ALL,
-        (Edit("S[tau]", "S[h - 1]", LOOPS), Edit("A[tau]", "A[h - 1]", LOOPS)),
+        (Edit("S[tau]", "S[h - 1]", LOOPS), Edit("A[tau]", "A[h - 1]", Q_LOOPS)),
         levels=LEARNING,
     ),
     Fault(
@@ -210,7 +243,7 @@ UPDATES = (
         "Update Q(S_τ, A_τ).",
         Symptom.WINDOW,
         ACTION_VALUES,
-        in_loops("A[tau]", "A[h - 1]"),
+        (Edit("A[tau]", "A[h - 1]", Q_LOOPS),),
         levels=LEARNING,
     ),
     Fault(
@@ -220,46 +253,49 @@ UPDATES = (
         "Update when τ ≥ 0.",
         Symptom.WINDOW,
         ALL,
-        in_loops("if tau >= 0:", "if tau > 0:"),
+        in_loops("tau >= 0", "tau > 0"),
     ),
     Fault(
         "first-update-skipped-at-n1",
         "skips the first update when n = 1",
-        "The first step is taken before the loop that updates. For n > 1 no update is due by "
-        "then, but for n = 1 one is.",
+        "The first step is taken before the loop that makes the updates. With n > 1 no update is "
+        "due after that step, but with n = 1 one is.",
         "Test for τ ≥ 0 after every step, the first included.",
         Symptom.WINDOW,
         ALL,
-        in_loops("if tau >= 0:", "if tau >= 0 and t > 0:"),
+        in_loops("tau >= 0", "tau >= 0 and t > 0"),
     ),
     Fault(
         "old-value-not-subtracted",
         "adds αG to the entry",
-        "The entry moves by the return, not by the error, and so it grows without bound.",
+        "The old value isn't subtracted from G, so the entry grows without limit.",
         "Move the entry by α (G − entry).",
         Symptom.TIMING,
         ALL,
-        (*in_loops("(G - V[S[tau]])", "G"), *in_loops("(G - Q[S[tau], A[tau]])", "G")),
+        in_loops("$table[$entry] += $step * ($G - $old)", "$table[$entry] += $step * $G"),
         levels=LEARNING,
     ),
     Fault(
         "stale-table",
         "computes returns from the table as it was at the episode's start",
-        "The returns are all worked out first, or from a copy, so none sees the updates before it.",
+        "The returns are computed before any update, or from a copy of the table. So no return "
+        "sees the earlier updates of its episode.",
         "Compute each return at the time of its update, from the table as it then stands.",
         Symptom.TIMING,
-        (*STATE_VALUES, "sarsa"),
+        ALL,
         (
-            Edit("S[0] = world.start()", "S[0], old = world.start(), V.copy()", "boxes/td.py"),
-            Edit("* V[S[h]]", "* old[S[h]]", "boxes/td.py"),
-            Edit("S[0] = world.start()", "S[0], old = world.start(), Q.copy()", "boxes/sarsa.py"),
-            Edit("* Q[S[h], A[h]]", "* old[S[h], A[h]]", "boxes/sarsa.py"),
+            after(START, "old = V.copy()", V_LOOPS),
+            after(START, "old = Q.copy()", Q_LOOPS),
+            Edit("V[S[h]]", "old[S[h]]", TD),
+            Edit("Q[S[h], A[h]]", "old[S[h], A[h]]", (*SARSA_BOXES, Q_SIGMA)),
+            Edit("Q[S[k], A[k]]", "old[S[k], A[k]]", Q_SIGMA),
+            Edit("$sum(Q, pi, $state)", "$sum(old, pi, $state)", (TREE_BACKUP, Q_SIGMA)),
+            Edit("$sum(Q, pi, $state, $taken)", "$sum(old, pi, $state, $taken)", TREE_BACKUP),
             Edit(
-                "world.start()\n        T,",
-                "world.start()\n        old = V.copy()\n        T,",
-                "loops.py",
+                "n_step_return(e, tau, h, $table, pi, gamma)",
+                "n_step_return(e, tau, h, old, pi, gamma)",
+                OPEN_LOOPS,
             ),
-            Edit("h, V, pi", "h, old, pi", "loops.py"),
         ),
         levels=LEARNING,
     ),

@@ -1,11 +1,14 @@
-"""Policies, and the sums over actions that they weight.
+"""The ε-greedy policy, and how a policy picks an action.
 
 A fixed policy needs no class: it is a list of rows, `pi[state][action]`.
 """
 
 from collections.abc import Sequence
 
-from .interfaces import Number, Policy, Table
+from .interfaces import ActionValues, Number, Probability, State
+from .loops import expected_value, other_actions_value
+
+__all__ = ["EpsilonGreedy", "expected_value", "other_actions_value", "pick"]
 
 
 class EpsilonGreedy:
@@ -15,20 +18,25 @@ class EpsilonGreedy:
     greedy one, unless `split_ties` has them share the 1 − ε.
     """
 
-    def __init__(self, Q: Table, epsilon: Number, split_ties: bool) -> None:
+    def __init__(self, Q: ActionValues, epsilon: Probability, split_ties: bool) -> None:
         self.Q = Q
         self.epsilon = epsilon
         self.split_ties = split_ties
 
-    def __getitem__(self, state: int) -> list[Number]:
+    def __getitem__(self, state: State) -> list[Probability]:
         Q, epsilon, actions = self.Q, self.epsilon, self.Q.shape[1]
+        # Find the best value, and the lowest action that has it.
         greedy, best = 0, Q[state, 0]
         for a in range(1, actions):
             if Q[state, a] > best:
                 greedy, best = a, Q[state, a]
+
+        # Spread ε over all the actions.
         row = self.new_row()
         for a in range(actions):
             row[a] = epsilon / actions
+
+        # Share the other 1 − ε among the best actions, or give it to the lowest of them.
         if self.split_ties:
             tied = 0
             for a in range(actions):
@@ -41,36 +49,17 @@ class EpsilonGreedy:
             row[greedy] += 1 - epsilon
         return row
 
-    def new_row(self) -> list[Number]:
-        """Room for one probability an action."""
+    def new_row(self) -> list[Probability]:
+        """Room for the probability of each action."""
         return [0] * self.Q.shape[1]
 
 
-def expected_value(Q: Table, pi: Policy, state: int) -> Number:
-    """V̄(s) = Σ_a π(a|s) Q(s, a): equation 7.8."""
-    probability = pi[state]
-    total: Number = 0
-    for a in range(Q.shape[1]):
-        total += probability[a] * Q[state, a]
-    return total
-
-
-def other_actions_value(Q: Table, pi: Policy, state: int, taken: int) -> Number:
-    """Σ_{a≠A} π(a|s) Q(s, a): what the actions that weren't taken add to V̄(s)."""
-    probability = pi[state]
-    total: Number = 0
-    for a in range(Q.shape[1]):
-        if a != taken:
-            total += probability[a] * Q[state, a]
-    return total
-
-
-def pick(probabilities: Sequence[Number], u: Number) -> int:
+def pick(probabilities: Sequence[Probability], u: Number) -> int:
     """The first index whose cumulative probability exceeds `u`, a uniform draw from [0, 1).
 
     If rounding leaves the total short of `u`, it is the last index that has any probability.
     """
-    cumulative: Number = 0
+    cumulative: Probability = 0
     index = 0
     for i in range(len(probabilities)):
         if probabilities[i] > 0:

@@ -99,9 +99,12 @@ def filled(template: str, bindings: Bindings) -> str:
     """The template, with what each name stands for in the name's place."""
     source = parsed(template.replace("$", WILDCARD))
     names = zip(source.names, source.places[ast.Name], strict=True)
-    return source.replaced(
-        [(at, ast.unparse(bindings[n.id])) for n, at in names if n.id in bindings]
-    )
+    return source.replaced([(at, _text(bindings[n.id])) for n, at in names if n.id in bindings])
+
+
+def _text(node: ast.expr) -> str:
+    text = ast.unparse(node)
+    return text[1:-1] if isinstance(node, ast.Tuple) and node.elts else text
 
 
 def _places(node: ast.AST, whole: ast.expr | None) -> Iterator[Place]:

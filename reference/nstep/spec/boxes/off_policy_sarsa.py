@@ -1,39 +1,58 @@
 """Off-policy n-step Sarsa for estimating Q ≈ q_* or q_π (section 7.3)."""
 
-from ..interfaces import Behaviour, Number, Policy, Table, World
+from ..interfaces import ActionValues, Behaviour, Number, Policy, Value, World
 from ..storage import INFINITY, index_ring, number_ring, powers
 
 
 def off_policy_n_step_sarsa(
-    world: World, b: Behaviour, Q: Table, pi: Policy, n: int, alpha: Number, gamma: Number
+    world: World, b: Behaviour, Q: ActionValues, pi: Policy, n: int, alpha: Number, gamma: Number
 ) -> None:
     """Learn about `pi` from one episode that follows `b`."""
+    # Keep the last n + 1 states, actions, rewards and b(A|S), and work out γ^0 … γ^n once.
     S, A = index_ring(n + 1), index_ring(n + 1)
     R, b_of_A = number_ring(n + 1), number_ring(n + 1)
     power = powers(gamma, n)
+
+    # Observe S_0 and choose A_0. The time T of the episode's end isn't known yet.
     S[0] = world.start()
     A[0] = b.choose(S[0])
     T, terminal = INFINITY, False
+
+    # For t = 0, 1, 2, …
     for t in range(INFINITY):
+        # While the episode lasts, act:
         if t < T:
+            # Take A_t, and observe R_{t+1} and S_{t+1}.
             R[t + 1], S[t + 1], terminal, truncated = world.step(A[t])
+            # If the episode has ended, in either way, T ← t + 1.
             if terminal or truncated:
                 T = t + 1
+            # Unless S_{t+1} is terminal, choose A_{t+1}. Store its probability under b.
             if not terminal:
                 A[t + 1] = b.choose(S[t + 1])
                 b_of_A[t + 1] = b.probability()
+
+        # Update the estimate of time τ = t − n + 1, once there is such a time:
         tau = t - n + 1
         if tau >= 0:
+            # The return looks n steps ahead, to the horizon h, but not past the end.
             h = min(tau + n, T)
+            # ρ ← the product of π(A_i|S_i) / b(A_i|S_i) for i = τ + 1 … h.
+            # A terminal S_h has no action, so the product then stops at T − 1.
             last_action = min(h, T - 1) if terminal else h
             rho: Number = 1
             for i in range(tau + 1, last_action + 1):
                 rho *= pi[S[i]][A[i]] / b_of_A[i]
-            G: Number = 0
+            # G ← R_{τ+1} + γ R_{τ+2} + … + γ^{h−τ−1} R_h
+            G: Value = 0
             for i in range(tau + 1, h + 1):
                 G += power[i - tau - 1] * R[i]
+            # Unless S_h is terminal, bootstrap: G ← G + γ^{h−τ} Q(S_h, A_h)
             if h < T or not terminal:
                 G += power[h - tau] * Q[S[h], A[h]]
+            # Move Q(S_τ, A_τ) toward G, by the step size α times ρ.
             Q[S[tau], A[tau]] += alpha * rho * (G - Q[S[tau], A[tau]])
+
+        # Stop after the last update, which is that of time T − 1.
         if tau == T - 1:
             break
