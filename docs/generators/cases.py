@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from docs.generators.markup import blocks, plain, table
-from nstep.cases import file_text, format, inputs
+from nstep.cases import batch, file_text, format, inputs
 from nstep.cases import schema as outputs
 from nstep.cases.format import Case
 from nstep.cases.golden import golden_cases
@@ -100,9 +100,10 @@ def needs() -> str:
     return table(["Algorithm", "`values`", "`target`", "`behaviour`", "`sigmas`", "`ratios`"], rows)
 
 
-def tags() -> str:
-    """What each tag of the tabular levels means."""
-    return table(["Tag", "Meaning"], ([f"`{tag}`", plain(text)] for tag, text in TAGS.items()))
+def tags(level: str = "") -> str:
+    """What each tag means: at the level `batch`, or else at the tabular ones."""
+    meanings = batch.TAGS if level == "batch" else TAGS
+    return table(["Tag", "Meaning"], ([f"`{tag}`", plain(text)] for tag, text in meanings.items()))
 
 
 def downloads() -> str:

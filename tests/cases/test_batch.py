@@ -12,10 +12,10 @@ from nstep.arithmetic import exact
 from nstep.cases.batch import ALGORITHMS, TAGS, drafts, explain, solve, tags
 from nstep.cases.batch.strategies import inputs
 from nstep.cases.comparison import compare
-from nstep.cases.fields import parse
 from nstep.errors import InputError
 from nstep.faults.batch import FAULTS
 from nstep.faults.suspects import of_fault
+from nstep.validation import parse
 
 DRAFTS = {draft.id.removeprefix("batch/"): draft for draft in drafts()}
 

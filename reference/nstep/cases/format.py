@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
-from nstep.cases.fields import Model
+from nstep.validation import Model
 
 FORMAT = 1
 

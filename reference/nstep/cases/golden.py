@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from nstep.cases.comparison import compare
-from nstep.cases.fields import field_path, parse
 from nstep.cases.format import LEVELS, Case, CaseFile
-from nstep.cases.problem import Problem, algorithms_of, unknown
+from nstep.cases.problem import Problem, algorithms_of
 from nstep.cases.survey import TAGS
 from nstep.errors import InputError
+from nstep.validation import field_path, parse, unknown
 
 SCHEMA_FILE = "schema.json"
 

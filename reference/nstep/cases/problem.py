@@ -1,21 +1,20 @@
 """A validated request, of any level, and its answer."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from types import ModuleType
 from typing import Any
 
 import nstep.spec
 from nstep.arithmetic import Arithmetic
 from nstep.cases import batch
-from nstep.cases.fields import parse
 from nstep.cases.format import Case, Request
 from nstep.cases.tabular import Output, Run
 from nstep.cases.validation import parse_tabular
 from nstep.errors import InputError
 from nstep.spec import ALGORITHMS
+from nstep.validation import parse, unknown
 
 ANSWER_FIELDS = Case.model_fields.keys() - Request.model_fields.keys()
 """What a case has beyond its request. A whole case may be sent as a request."""
@@ -75,14 +74,6 @@ def solve(request: dict[str, Any]) -> Output:
 def algorithms_of(level: str) -> list[str]:
     """The ids of the algorithms that a level has."""
     return list(batch.ALGORITHMS if level == "batch" else ALGORITHMS)
-
-
-def unknown(field: str, name: object, known: Sequence[str]) -> str:
-    """The message for a name that isn't among the `known` ones."""
-    close = get_close_matches(str(name)[:80].lower(), known, n=1)
-    choices = f"; there are {', '.join(known)}" if len(known) <= 40 else ""
-    hint = f"; did you mean {close[0]}?" if close else choices
-    return f"{field}: there is no {name!r:.80}{hint}"
 
 
 def numbers_in(data: Any) -> Iterator[Any]:

@@ -5,10 +5,10 @@ from typing import Any, Literal, Union
 from pydantic import create_model
 
 from nstep.cases import batch
-from nstep.cases.fields import Items, Model
 from nstep.cases.format import Case, CaseFile
 from nstep.cases.inputs import RecordedEpisode, input_model
 from nstep.spec import ALGORITHMS
+from nstep.validation import Items, Model
 
 
 class ReturnsOutput(Model):

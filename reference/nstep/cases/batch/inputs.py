@@ -4,7 +4,8 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Discriminator, Tag, model_validator
 
-from nstep.cases.fields import (
+from nstep.errors import InputError
+from nstep.validation import (
     Count,
     Index,
     Items,
@@ -16,7 +17,6 @@ from nstep.cases.fields import (
     require_indices,
     require_length,
 )
-from nstep.errors import InputError
 
 MOST_STEPS = 1024
 """In a row. The definitions take time in proportion to its square."""
