@@ -93,6 +93,7 @@ nav:
           - algorithms/tree-backup.md
           - algorithms/q-sigma.md
           - algorithms/q-sigma-mixed.md
+  - Playground: playground.md
   - Guides:
       - guides/check-function.md
       - guides/check-process.md

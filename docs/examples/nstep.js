@@ -1,7 +1,6 @@
 // The twelve tabular algorithms, at the levels returns, updates and agent.
 // Check it with: nstep check -- node nstep.js
-
-const readline = require("node:readline");
+// The site's playground runs on it too.
 
 const sum = (numbers) => numbers.reduce((total, x) => total + x, 0);
 const product = (numbers) => numbers.reduce((total, x) => total * x, 1);
@@ -116,18 +115,22 @@ function weight({ weighted = [0, 0] }, window) {
   return product(window.slice(...weighted).filter((m) => !m.terminal).map((m) => m.rho));
 }
 
-/** Learn from one episode, and give the new value of each updated entry. */
-function learn(algorithm, moments, input, episode) {
+/** Learn from one episode, and give each update as soon as it is made. */
+function* learn(algorithm, moments, input, episode) {
   const { values, gamma } = input;
   const alpha = episode.alpha ?? input.alpha;
-  return Array.from(windows(moments, input, episode), (window) => {
+  for (const window of windows(moments, input, episode)) {
     const { S, A } = window[0];
     const [row, i] = Array.isArray(values[S]) ? [values[S], A] : [values, S];
+    const before = row[i];
     const G = nStepReturn(algorithm, window, gamma);
-    row[i] += alpha * weight(algorithm, window) * (G - row[i]);
-    return row[i];
-  });
+    const rho = weight(algorithm, window);
+    row[i] += alpha * rho * (G - before);
+    yield { S, A, G, rho, before, after: row[i] };
+  }
 }
+
+const newValues = (updates) => Array.from(updates, ({ after }) => after);
 
 /** Pass the moments on, and write them into an episode as they go by. */
 function* record(moments, episode) {
@@ -150,13 +153,13 @@ const LEVELS = {
     };
   },
   updates(algorithm, input) {
-    const updates = input.episodes.map((e) => learn(algorithm, replay(e), input, e));
+    const updates = input.episodes.map((e) => newValues(learn(algorithm, replay(e), input, e)));
     return { updates, values: input.values };
   },
   agent(algorithm, input) {
     const episodes = input.episodes.map(() => ({ states: [], actions: [], rewards: [] }));
     const updates = input.episodes.map((draws, i) =>
-      learn(algorithm, record(play(draws, input), episodes[i]), input, draws),
+      newValues(learn(algorithm, record(play(draws, input), episodes[i]), input, draws)),
     );
     return { episodes, updates, values: input.values };
   },
@@ -169,7 +172,10 @@ function answer({ level, algorithm, input }) {
   return { output: LEVELS[level](ALGORITHMS[algorithm], input) };
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  const request = JSON.parse(line);
-  console.log(JSON.stringify({ id: request.id, ...answer(request) }));
-});
+// Under Node, answer one request a line.
+if (typeof require === "function") {
+  require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+    const request = JSON.parse(line);
+    console.log(JSON.stringify({ id: request.id, ...answer(request) }));
+  });
+}

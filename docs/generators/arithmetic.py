@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from docs.generators.equations import WEIGHTS, recursion_of
-from nstep.cases.written import Written
+from nstep.cases.worked_numbers import Written
 from nstep.spec import Algorithm, returns
 from nstep.spec.interfaces import Policy, Table
 

@@ -11,7 +11,16 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
-from docs.generators import algorithm_page, cases, commands, equations, family, pitfalls, proofs
+from docs.generators import (
+    algorithm_page,
+    cases,
+    commands,
+    equations,
+    family,
+    pitfalls,
+    playground,
+    proofs,
+)
 from docs.generators.markup import SUBSCRIPT, SUPERSCRIPT, mathml, scripts
 
 GENERATORS: dict[str, Callable[..., str]] = {
@@ -24,6 +33,7 @@ GENERATORS: dict[str, Callable[..., str]] = {
     "lag": family.lag,
     "recursions": family.recursions,
     "equation-index": family.equation_index,
+    "playground": playground.form,
     "proofs": proofs.page,
     "pitfalls": pitfalls.page,
     "case": cases.example,

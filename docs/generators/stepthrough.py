@@ -11,7 +11,7 @@ from nstep.arithmetic import convert
 from nstep.cases.format import Case
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
-from nstep.cases.written import Written
+from nstep.cases.worked_numbers import Written
 from nstep.spec import ALGORITHMS
 from nstep.worlds.recording import Entry, RecordingTable, Update
 from nstep.worlds.replay import Replay
