@@ -44,7 +44,9 @@ extra_javascript:
   - assets/stepthrough.js
 
 plugins:
-  - search
+  - search:
+      # A hyphen and the point of 7.16 separate nothing, so ids and equation numbers stay whole.
+      separator: '[\s,:;!?=\[\]()"`/]+|\.(?!\d)'
   - mkdocstrings:
       handlers:
         python:
@@ -93,6 +95,8 @@ nav:
           - algorithms/tree-backup.md
           - algorithms/q-sigma.md
           - algorithms/q-sigma-mixed.md
+      - Deep RL:
+          - GAE, Retrace and V-trace: deep-rl.md
   - Playground: playground.md
   - Guides:
       - guides/check-function.md

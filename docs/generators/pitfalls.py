@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from docs.generators.markup import blocks, bullets, codes, fold, plain, table, unsearched
+from docs.generators.markup import blocks, bullets, codes, fold, plain, unsearched
 from nstep.cases.problem import algorithms_of
 from nstep.faults.catalogue import FAULTS
 from nstep.faults.fault import Fault, Symptom
@@ -25,24 +25,29 @@ def of_algorithm(id: str) -> str:
         for symptom, faults in _by_symptom(others).items()
     )
     return blocks(
-        f"`nstep check` knows {len(own)} faults of it by name. These are the most particular:",
-        bullets(f"{_link(fault)}. *Fix:* {plain(fault.fix)}" for fault in particular),
+        f"`nstep check` knows {len(own)} bugs of this algorithm by name. For example, code that:",
+        unsearched(bullets(f"{_link(f)}. *Fix:* {plain(f.fix)}" for f in particular)),
         fold(f"The other {len(others)}, by symptom", unsearched(blocks(*groups))),
     )
 
 
-def page() -> str:
-    """An index of the symptoms, every fault under its own, and the matrix."""
-    groups = _by_symptom(FAULTS.values())
-    index = ([f"[{plain(s.value)}](#{_anchor(s)})", len(faults)] for s, faults in groups.items())
-    parts = [table(["What you see", "Faults"], index)]
-    for symptom, faults in groups.items():
-        parts += [f"## {plain(symptom.value)} {{ #{_anchor(symptom)} }}", *map(_fault, faults)]
+def likely(*ids: str) -> str:
+    """Links to some faults, each of which completes "Look for code that …"."""
+    faults = (FAULTS[id] for id in ids)
+    return unsearched(bullets(f"[{plain(f.summary)}](#{f.id}){_badge(f)}" for f in faults))
+
+
+def page(*commonest: str) -> str:
+    """The commonest faults, all the others by when they show, and the matrix."""
+    parts = [_fault(FAULTS[id]) for id in commonest]
+    parts += ["## All the other bugs", "They are grouped by when the answers are wrong."]
+    for symptom, faults in _by_symptom(f for f in FAULTS.values() if f.id not in commonest).items():
+        parts += [f"### {plain(symptom.value)} {{ #{_anchor(symptom)} }}", *map(_fault, faults)]
     return blocks(
         *parts,
-        "## The matrix",
-        "Each number counts the golden cases of an algorithm on which a fault gives a wrong answer "
-        "or crashes. An empty cell means that the fault isn't tried there.",
+        "## Which cases catch each bug { #the-matrix }",
+        "Each number counts the golden cases of an algorithm on which a bug gives a wrong answer "
+        "or crashes. An empty cell means that the bug isn't tried there.",
         _matrix("The tabular algorithms", list(ALGORITHMS)),
         _matrix("The returns over arrays", algorithms_of("batch")),
     )
@@ -63,7 +68,7 @@ def _title(fault: Fault) -> str:
 
 
 def _link(fault: Fault) -> str:
-    return f"[{_title(fault)}](../pitfalls.md#{fault.id})"
+    return f"[{plain(fault.summary)}](../pitfalls.md#{fault.id})"
 
 
 def _fault(fault: Fault) -> str:
@@ -71,15 +76,20 @@ def _fault(fault: Fault) -> str:
     suspect = of_fault(fault, algorithm)
     smallest = stored_matrix()["faults"][fault.id][algorithm]["smallest"]
     diff = "\n".join(suspect.diff())
-    body = blocks(
-        plain(suspect.explanation),
-        f"**Fix.** {plain(fault.fix)}",
+    details = blocks(
         diff and f"In `{algorithm}`, − is the right code and + the wrong:\n\n```diff\n{diff}\n```",
-        f"Its id is `{fault.id}`, and `{smallest}` is a smallest case that shows it. "
-        f"It can be in {_who(fault)}.",
+        f"The smallest case that shows it is `{smallest}`. It can be in {_who(fault)}.",
     )
-    arrays = "" if algorithm in ALGORITHMS else ' <span class="badge">arrays</span>'
-    return fold(_title(fault) + arrays, body, fault.id, "fault")
+    body = blocks(plain(suspect.explanation), f"**Fix.** {plain(fault.fix)}", unsearched(details))
+    # As a heading, the title is a search result of its own.
+    title = f'<h4 id="{fault.id}">{_title(fault)} <code>{fault.id}</code></h4>'
+    summary = f"<summary>{title}{_badge(fault)}</summary>"
+    return blocks(f'<details class="fault" markdown>{summary}', body, "</details>")
+
+
+def _badge(fault: Fault) -> str:
+    tabular = fault.algorithms[0] in ALGORITHMS
+    return "" if tabular else ' <span class="badge" data-search-exclude>arrays</span>'
 
 
 def _who(fault: Fault) -> str:
