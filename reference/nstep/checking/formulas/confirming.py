@@ -1,6 +1,6 @@
 """From the weights of a wrong number to a formula that fresh inputs have confirmed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nstep.checking.formulas.expressions import Expression, evaluate, written
@@ -42,14 +42,14 @@ def confirmed_formula(
         fresh = settings + [Constants(experiment.random) for _ in range(FRESH_REQUESTS)]
         refuting = _refuting(experiment, place, named, fresh)
         if refuting is None:
-            return _formula(experiment, place, named, list(_fixed(first)))
+            return _formula(experiment, place, named, first, general=True)
         if refuting in settings or len(settings) == MOST_SETTINGS:
             break
         settings.append(refuting)
     # A weight with no name is a number, which holds at the first setting alone.
     if _refuting(experiment, place, named, [first] * FRESH_REQUESTS):
         return None
-    return _formula(experiment, place, named, [*_fixed(first), _example(first)])
+    return _formula(experiment, place, named, first, general=False)
 
 
 def _named(place: Place, settings: list[Constants], weights: list[Weights]) -> _Named:
@@ -82,17 +82,24 @@ def _refuting(
     return None
 
 
-def _formula(experiment: Experiment, place: Place, named: _Named, settings: list[str]) -> Formula:
+def _formula(
+    experiment: Experiment, place: Place, named: _Named, setting: Constants, general: bool
+) -> Formula:
     texts, probe = (written(named.yours), written(named.right)), experiment.probe
     primed = "′" in "".join([place.name, *texts])
     facts = [f"n = {probe.situation.n}"] if probe.model.input.get("n") else []
-    facts += [*settings, *probe.situation.facts(primed)]
+    facts += [f"{symbol} = {value:g}" for symbol, value in setting.fixed.items()]
+    facts += probe.situation.facts(primed)
     if probe.depends_on_greedy:
         facts.append(f"{'each' if probe.situation.greedy else 'no'} action taken is greedy")
     if primed:
-        parallel = "parallel" in experiment.tags
+        parallel = "parallel" in experiment.example.tags
         facts.append(f"′ marks {'another row or episode' if parallel else 'the next episode'}")
-    lead = setting_of(experiment.tags) or ("with two episodes" if primed else "in one episode")
+    if not general:
+        facts.append(_example(setting))
+    lead = setting_of(experiment.example.tags) or (
+        "with two episodes" if primed else "in one episode"
+    )
     return Formula(f"{lead[0].upper()}{lead[1:]} ({'; '.join(facts)}), {place.name}", *texts)
 
 
@@ -100,10 +107,6 @@ def _in_order(constants: Constants) -> Sequence[str]:
     """1 − γ is left out: it is rare, and a sum can still spell it."""
     names = [name for name in constants.values if not name.startswith("(1 − γ")]
     return sorted(names, key=lambda name: _ORDER.index(name.removeprefix("(1 − ")[0]))
-
-
-def _fixed(constants: Constants) -> Iterator[str]:
-    return (f"{symbol} = {value:g}" for symbol, value in constants.fixed.items())
 
 
 def _example(constants: Constants) -> str:

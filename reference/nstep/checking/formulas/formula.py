@@ -50,7 +50,7 @@ def _marked(label: str, pieces: list[str], others: list[str]) -> Iterator[str]:
     shared = {*map(_bare, others), "[", "]"}
     rows = [["", ""]]
     for piece in pieces:
-        if rows[-1][0] and _MARGIN + _width(rows[-1][0] + piece) > WIDTH:
+        if rows[-1][0] and piece != "]" and _MARGIN + _width(rows[-1][0] + piece) > WIDTH:
             rows.append(["", ""])
         mark = " " if _bare(piece) in shared else "^"
         rows[-1][0] += piece

@@ -14,8 +14,10 @@ import numpy as np
 
 from nstep.cases.batch.judging import judged_output
 from nstep.cases.comparison import FLOAT32_TOLERANCE
+from nstep.cases.format import Case
 from nstep.cases.problem import Problem
 from nstep.cases.survey import survey
+from nstep.cases.tabular import Output
 from nstep.checking.formulas.naming import Array
 from nstep.checking.formulas.probe import Constants, Place, Probe, Quantities, Unreadable
 from nstep.checking.replies import Reply
@@ -76,22 +78,24 @@ class Experiment:
     probe: Probe
     ask: Ask
     random: Random
+    _places: list[Place] = field(default_factory=list)
+    """The numbers that are judged: not those of a masked step, or of one that is held back."""
     _measured: dict[Constants, dict[Place, Weights | str]] = field(default_factory=dict)
 
     @cached_property
-    def tags(self) -> list[str]:
-        """The tags of its requests."""
+    def example(self) -> Case:
+        """One of its requests. All have the same tags."""
         given = self.probe.input(Constants(self.random), Quantities(self.random))
-        return survey(self._problem(given)).tags
+        return with_input(self.probe.model, given)
 
     def answers(self, settings: Sequence[Constants], size: float = 2) -> Answers:
         """Send one request at each setting, with fresh rewards and values up to `size`."""
         model, drawn = self.probe.model, [Quantities(self.random, size) for _ in settings]
         inputs = list(map(self.probe.input, settings, drawn))
-        request = {"level": model.level, "algorithm": model.algorithm, "tags": self.tags}
+        request = {"level": model.level, "algorithm": model.algorithm, "tags": self.example.tags}
         replies = self.ask([request | {"input": given} for given in inputs])
         yours, right = zip(*map(self._numbers, inputs, replies), strict=True)
-        places = [place for place, number in right[0].items() if not np.isnan(number)]
+        places = self._places = self._places or [p for p, x in right[0].items() if not np.isnan(x)]
         return Answers(
             [c.values | q.values for c, q in zip(settings, drawn, strict=True)],
             list(drawn[0].values),
@@ -141,14 +145,23 @@ class Experiment:
             raise Unreadable("crashed or hung on a small input")
         if reply.kind != "output" or not isinstance(reply.content, dict):
             raise Unsupported
-        solved = self._problem(given).solve()
-        right = {name: solved[name] for name in self.probe.model.expected}
+        right = _solved(self.probe.model, given)[1]
         if self.probe.model.level == "batch":
             right, _ = judged_output(given, right, reply.content)
         return self.probe.numbers(given, reply.content), self.probe.numbers(given, right)
 
-    def _problem(self, given: dict[str, Any]) -> Problem:
-        return Problem.parse(self.probe.model.level, self.probe.model.algorithm, given)
+
+def with_input(case: Case, given: dict[str, Any]) -> Case:
+    """A case like this one, with another input."""
+    problem, expected = _solved(case, given)
+    changes = {"input": given, "expected": expected, "tags": survey(problem).tags}
+    return case.model_copy(update=changes)
+
+
+def _solved(case: Case, given: dict[str, Any]) -> tuple[Problem, Output]:
+    """Only the outputs of `case` are kept, since a function may give only some."""
+    problem = Problem.parse(case.level, case.algorithm, given)
+    return problem, {name: data for name, data in problem.solve().items() if name in case.expected}
 
 
 def _not_linear(place: Place, numbers: Array) -> str:

@@ -10,10 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from nstep.cases.format import Case
-from nstep.cases.problem import Problem
-from nstep.cases.survey import survey
 from nstep.checking.formulas import batch, tabular
-from nstep.checking.formulas.measuring import Ask
+from nstep.checking.formulas.measuring import Ask, with_input
 from nstep.checking.formulas.probe import FREE, Probe
 from nstep.checking.formulas.situations import EPISODES, STREAMS
 from nstep.checking.results import judge
@@ -35,11 +33,15 @@ def probes(ask: Ask, case: Case) -> Iterator[Probe]:
     is_batch = case.level == "batch"
     own = (batch if is_batch else tabular).situation_of(case)
     for situation in (*(STREAMS if is_batch else EPISODES), own):
-        if len(situation.pattern) <= LONGEST_PATTERN:
-            probe = (batch.BatchProbe if is_batch else tabular.TabularProbe)(model, situation)
-            yield probe
-            if probe.depends_on_greedy:
-                yield replace(probe, situation=replace(situation, greedy=True))
+        probe = (batch.BatchProbe if is_batch else tabular.TabularProbe)(model, situation)
+        # After a revisit the greedy action may have changed, and no formula would hold.
+        if len(situation.pattern) > LONGEST_PATTERN or (
+            situation.revisit and probe.depends_on_greedy
+        ):
+            continue
+        yield probe
+        if probe.depends_on_greedy:
+            yield replace(probe, situation=replace(situation, greedy=True))
 
 
 def _changes(given: Input) -> Iterator[Input]:
@@ -52,16 +54,13 @@ def _changes(given: Input) -> Iterator[Input]:
     greedy = [role for role in ("target", "behaviour") if "epsilon" in (given.get(role) or {})]
     yield {role: given[role] | {"epsilon": FREE} for role in greedy}
     for role in greedy:
-        yield {role: {"table": [[1 / len(row)] * len(row) for row in given["values"]]}}
+        shares = range(1, len(given["values"][0]) + 1)
+        yield {role: {"table": [[share / sum(shares) for share in shares]] * len(given["values"])}}
 
 
 def _fails(ask: Ask, case: Case, given: Input) -> bool:
     try:
-        problem = Problem.parse(case.level, case.algorithm, given)
+        changed = with_input(case, given)
     except InputError:
         return False
-    solved = problem.solve()
-    expected = {name: solved[name] for name in case.expected}
-    changes = {"input": given, "expected": expected, "tags": survey(problem).tags}
-    changed = case.model_copy(update=changes)
     return judge(changed, ask([changed.request()])[0]).status == "failed"

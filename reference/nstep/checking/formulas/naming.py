@@ -20,7 +20,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 Weights: TypeAlias = Mapping[str | tuple[str, ...], ArrayLike] | Mapping[str, ArrayLike]
 """The weight of each quantity. A key such as ("ρ_1", "R_2") has factors before the quantity."""
 
-MOST_PRODUCTS = 4000
+MOST_PRODUCTS = 5000
 HIGHEST_POWER = 32
 CHANCE = 0.01
 """The greatest risk that a name fits a weight by accident."""
@@ -72,7 +72,7 @@ class Namer:
         measured = {key: np.atleast_1d(np.asarray(w, float)) for key, w in weights.items()}
         measured = {key: w for key, w in measured.items() if (abs(w) > tolerance).any()}
         names: dict[Any, Product | None] = dict.fromkeys(measured)
-        for operations in (_SCALINGS, _SUMS, _SCALINGS + _SUMS):  # Each builds on the one before.
+        for operations in (_SCALINGS, *[_SCALINGS + _SUMS] * 2):  # Each builds on the one before.
             for key, weight in measured.items():
                 names[key] = names[key] or self._name(weight, tolerance, operations)
         terms = []

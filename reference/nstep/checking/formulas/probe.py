@@ -42,6 +42,7 @@ class Constants:
     values: dict[str, float] = field(default_factory=dict)
     fixed: dict[str, float] = field(default_factory=dict)
     """Those that are the same in every setting."""
+    _policies: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def setting(self, symbol: str, model: float = FREE) -> float:
         """A number such as λ, which keeps the model's value unless that is `FREE`."""
@@ -55,15 +56,17 @@ class Constants:
     def policies(
         self, time: str, t: int, pi: float | None = None, b: float | None = None
     ) -> tuple[float, float]:
-        """π and b of the action at a time, each drawn unless it is given."""
-        names = f"π(A{time}|S{time})", f"b(A{time}|S{time})"
-        if names[0] not in self.values:
+        """π and b of the action at a time. One that is given is the same at every time."""
+        if time not in self._policies:
+            pi_time, b_time = (time if given is None else "" for given in (pi, b))
             b = self.random.uniform(0.2, 0.3) if b is None else b
             if pi is None:
                 turn = self.random.randrange(len(RATIOS)) if self.turn is None else self.turn + t
                 pi = min(0.95, b * self.random.uniform(*RATIOS[turn % len(RATIOS)]))
-            self.values |= {names[0]: pi, names[1]: b, f"ρ{time}": pi / b}
-        return self.values[names[0]], self.values[names[1]]
+            self._policies[time], rho = (pi, b), f"ρ{pi_time or b_time}"
+            self.values |= {f"π(A{pi_time}|S{pi_time})": pi, f"b(A{b_time}|S{b_time})": b}
+            self.values |= {rho: pi / b, f"min(1, {rho})": min(1, pi / b)}
+        return self._policies[time]
 
 
 @dataclass

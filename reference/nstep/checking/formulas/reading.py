@@ -57,7 +57,7 @@ def read_formulas(ask: Ask, results: list[Result]) -> list[Reading]:
         reader = _Reader(ask)
         reader.read([result.case for result in failed])
         obstacle = reader.obstacle or _unseen(failed[0], reader.answered)
-        readings.append(Reading(algorithm, summary(own), reader.formulas, obstacle))
+        readings.append(Reading(algorithm, summary(own, reader.wrong), reader.formulas, obstacle))
     return readings
 
 
@@ -70,25 +70,31 @@ class _Reader:
     formulas: list[Formula] = field(default_factory=list)
     shown: list[tuple[set[str], set[str]]] = field(default_factory=list)
     """For each formula: the tags of its situation, and the ways in which it is wrong."""
+    wrong: list[Case] = field(default_factory=list)
+    """An example of each probe that had a wrong answer."""
     obstacle: str = ""
     answered: bool = False
 
     def read(self, failed: list[Case]) -> None:
-        tried: list[set[str]] = []
+        """Probe around the first failed case, and then around those that no formula speaks of."""
+        tried: list[list[str]] = []
         for case in failed:
-            if (
-                len(tried) < MOST_CASES
-                and set(case.tags) not in tried
-                and not self._ways(case.tags)
-            ):
-                tried.append(set(case.tags))
-                for probe in probes(self.ask, case):
-                    try:
-                        with suppress(Unsupported, InputError):
-                            self._run(Experiment(probe, self.ask, self.random))
-                    except Unreadable as obstacle:
-                        self.obstacle = str(obstacle)
-                        return
+            if len(tried) == MOST_CASES or (self.obstacle and not self.formulas):
+                return
+            if case.tags not in tried and not self._ways(case.tags):
+                tried.append(case.tags)
+                try:
+                    self._probe(case)
+                except Unreadable as obstacle:
+                    self.obstacle = str(obstacle)
+                    return
+
+    def _probe(self, case: Case) -> None:
+        for probe in probes(self.ask, case):
+            # A revisit compounds every other bug, so it is the last resort.
+            if not (probe.situation.revisit and self.formulas):
+                with suppress(Unsupported, InputError):
+                    self._run(Experiment(probe, self.ask, self.random))
 
     def _ways(self, tags: list[str]) -> set[str]:
         """The ways of being wrong that were shown with no more than these tags."""
@@ -101,10 +107,11 @@ class _Reader:
         worst = int(answers.wrong.sum(axis=1).argmax())
         settings.insert(0, settings.pop(worst))
         wrong = list(compress(answers.places, answers.wrong[worst]))
+        self.wrong += [experiment.example] if wrong else []
         errors: list[Array] = []
         for place, weights in self._simplest_first(experiment, settings[0], wrong):
             ways = _ways_wrong(place, weights)
-            if not (ways <= self._ways(experiment.tags) or _follows_from(errors, weights)):
+            if not (ways <= self._ways(experiment.example.tags) or _follows_from(errors, weights)):
                 if len(self.formulas) == MOST_FORMULAS:
                     return
                 if not (formula := confirmed_formula(experiment, place, settings)):
@@ -112,7 +119,7 @@ class _Reader:
                     continue
                 self.formulas.append(formula)
             errors.append(weights.error)
-            self.shown.append((set(experiment.tags), ways))
+            self.shown.append((set(experiment.example.tags), ways))
 
     def _simplest_first(
         self, experiment: Experiment, setting: Constants, places: list[Place]

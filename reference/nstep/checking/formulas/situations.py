@@ -24,7 +24,7 @@ _ENDS = {
 
 @dataclass(frozen=True)
 class Step:
-    """One step. Its times are written as they follow a letter: "_2", or "′_2" in a later episode."""
+    """One step. Its times are subscripts: "_2", or "′_2" in a later episode."""
 
     letter: str
     t: int
@@ -115,10 +115,10 @@ EPISODES = (
     Situation(".T", 1),
     Situation(".T", 3),
     Situation(".T|.T"),
-    Situation("..T", 1, revisit=True),
-    Situation("..T", revisit=True),
     Situation("..L"),
     Situation("..E"),
     Situation("L|.T"),
+    Situation("..T", 1, revisit=True),
+    Situation("..T", revisit=True),
 )
 """For the tabular levels."""

@@ -38,12 +38,11 @@ def setting_of(tags: Sequence[str]) -> str:
     return next((words for tag, words in _PLACES.items() if tag in tags), "")
 
 
-def summary(results: Sequence[Result]) -> str:
+def summary(results: Sequence[Result], wrong_probes: Sequence[Case]) -> str:
     """The few traits that every wrong case has one of, or "" if the failures have no pattern."""
-    right, wrong = (
-        [set(_traits(result.case)) for result in results if result.status in statuses]
-        for statuses in (("passed",), ("failed", "error"))
-    )
+    right = [set(_traits(result.case)) for result in results if result.status == "passed"]
+    wrong = [set(_traits(result.case)) for result in results if result.is_wrong]
+    wrong += [set(_traits(case)) for case in wrong_probes]
 
     def count(cases: list[set[str]], traits: Sequence[str]) -> int:
         return sum(not case.isdisjoint(traits) for case in cases)
@@ -70,8 +69,10 @@ def _traits(case: Case) -> Iterator[str]:
         lengths = [len(given["rewards"][0])]
         several = any(any(terminated[:-1] + truncated[:-1]) for terminated, truncated in rows)
     else:
-        lengths = [len(e["rewards"]) for e in case.expected.get("episodes", given["episodes"])]
-        several = len(lengths) > 1
+        episodes = case.expected.get("episodes", given["episodes"])
+        lengths, several = [len(episode["rewards"]) for episode in episodes], len(episodes) > 1
+        if any(len(set(episode["states"])) < len(episode["states"]) for episode in episodes):
+            yield "when an episode visits a state twice"
         if min(lengths) < given["n"]:
             yield "in an episode shorter than n"
         if any("epsilon" in (given.get(role) or {}) for role in ("target", "behaviour")):

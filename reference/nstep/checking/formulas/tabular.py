@@ -69,9 +69,12 @@ class TabularProbe(Probe):
                 given[role] = {"table": [entry[role] for entry in entries.values()]}
             else:
                 given[role] = {"epsilon": epsilon}
-        given["episodes"] = [self._episode(r, constants, quantities) for r in self.situation.rows]
+        b = [entry["behaviour"] for entry in entries.values()]
+        given["episodes"] = [
+            self._episode(r, b, constants, quantities) for r in self.situation.rows
+        ]
         if self.model.level == "agent":
-            given |= self._played(given["episodes"], [e["behaviour"] for e in entries.values()])
+            given |= self._played(given["episodes"], b)
         return given
 
     def numbers(self, given: dict[str, Any], output: Output) -> dict[Place, float]:
@@ -122,11 +125,12 @@ class TabularProbe(Probe):
     def _entries(self, time: str, constants: Constants, quantities: Quantities) -> dict[str, Any]:
         """What the table of values and each policy hold for a state."""
         state, row = self.states[time], [0.0] * ACTIONS
-        if not self.algorithm.state_values and state.letter != "T":
+        if state.letter == "T":
+            unread = dict.fromkeys(("target", "behaviour"), [1 / ACTIONS] * ACTIONS)
+            return {"values": 0.0 if self.algorithm.state_values else row} | unread
+        if not self.algorithm.state_values:
             row = quantities.row(time, state.action, self.situation.greedy)
         policies = self._policies(time, row, constants, quantities)
-        if state.letter == "T":
-            return {"values": 0.0 if self.algorithm.state_values else row} | policies
         if self.algorithm.state_values:
             return {"values": quantities(f"V(S{time})")} | policies
         names = {"target": f"V̄(S{time})", "behaviour": f"Σ_a b(a|S{time}) Q(S{time}, a)"}
@@ -142,7 +146,7 @@ class TabularProbe(Probe):
         taken, policies = self.states[time].action, {}
         for role in self._roles():
             if (epsilon := self._epsilon(role, constants)) is not None:
-                best = row.index(max(row)) if any(row) else taken
+                best = row.index(max(row))
                 policies[role] = [
                     epsilon / ACTIONS + (1 - epsilon) * (a == best) for a in range(ACTIONS)
                 ]
@@ -157,19 +161,19 @@ class TabularProbe(Probe):
         return policies
 
     def _episode(
-        self, row: list[Step], constants: Constants, quantities: Quantities
+        self, row: list[Step], b: list[list[float]], constants: Constants, quantities: Quantities
     ) -> dict[str, Any]:
         terminated = row[-1].letter in TERMINAL
         times = [row[0].state, *(step.next_state for step in row)]
-        chosen = times[: len(times) - terminated]
+        chosen = [self.states[time] for time in times[: len(times) - terminated]]
         episode = {
             "states": [self.states[time].index for time in times],
-            "actions": [self.states[time].action for time in chosen],
+            "actions": [state.action for state in chosen],
             "rewards": [quantities(f"R{step.time(1)}") for step in row],
             "terminated": terminated,
         }
         if self.algorithm.needs_behaviour:
-            episode["behaviour"] = [constants.values[f"b(A{t}|S{t})"] for t in chosen]
+            episode["behaviour"] = [b[state.index][state.action] for state in chosen]
         if self.algorithm.needs_sigma:
             varies = any(len(set(e["sigmas"])) > 1 for e in self.model.input["episodes"])
             symbols = ["σ" + row[0].time(t) * varies for t in range(len(chosen))]
