@@ -70,6 +70,7 @@ class BatchProbe(Probe):
                 yield name, constants.setting(symbol + step.time(offset))
         if "target" in model:
             pi, b = constants.policies(step.state, step.t)
+            constants.values[f"max(1, ρ{step.state})"] = max(1, pi / b)
             for limit in (model[name] for name in THRESHOLDS if name in model):
                 constants.values[f"min({limit:g}, ρ{step.state})"] = min(limit, pi / b)
             yield from (item for item in (("target", pi), ("behaviour", b)) if item[0] in model)

@@ -26,11 +26,12 @@ class _Named(NamedTuple):
 
 
 def confirmed_formula(
-    experiment: Experiment, place: Place, settings: list[Constants]
+    experiment: Experiment, place: Place, settings: list[Constants], numbers: bool
 ) -> Formula | None:
     """The formula of a number that is wrong at the first setting. None if fresh inputs refute it.
 
     A setting that refutes the names of the weights is measured too, and they are named again.
+    `numbers` allows a formula with weights that have no name.
     """
     settings, first = list(settings), settings[0]
     while True:
@@ -47,7 +48,7 @@ def confirmed_formula(
             break
         settings.append(refuting)
     # A weight with no name is a number, which holds at the first setting alone.
-    if _refuting(experiment, place, named, [first] * FRESH_REQUESTS):
+    if not numbers or _refuting(experiment, place, named, [first] * FRESH_REQUESTS):
         return None
     return _formula(experiment, place, named, first, general=False)
 
@@ -86,7 +87,7 @@ def _formula(
     experiment: Experiment, place: Place, named: _Named, setting: Constants, general: bool
 ) -> Formula:
     texts, probe = (written(named.yours), written(named.right)), experiment.probe
-    primed = "′" in "".join([place.name, *texts])
+    primed = "′" in "".join([*place, *texts])
     facts = [f"n = {probe.situation.n}"] if probe.model.input.get("n") else []
     facts += [f"{symbol} = {value:g}" for symbol, value in setting.fixed.items()]
     facts += probe.situation.facts(primed)

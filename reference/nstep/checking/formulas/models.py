@@ -32,6 +32,7 @@ def probes(ask: Ask, case: Case) -> Iterator[Probe]:
             model = model.model_copy(update={"input": given})
     is_batch = case.level == "batch"
     own = (batch if is_batch else tabular).situation_of(case)
+    own = replace(own, last_resort=True)
     for situation in (*(STREAMS if is_batch else EPISODES), own):
         probe = (batch.BatchProbe if is_batch else tabular.TabularProbe)(model, situation)
         # After a revisit the greedy action may have changed, and no formula would hold.

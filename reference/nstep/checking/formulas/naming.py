@@ -92,13 +92,14 @@ class Namer:
             for sign in (1, -1)
             for operation in operations
             for i, j in self._pairs(weight, sign * base.value(self.constants), tolerance, operation)
-            if (i + 1) * (j + 1) * luck < CHANCE
+            if (i + 1) * (j + 1) * luck < CHANCE and (i != j or operation in _SCALINGS)
         ]
         if not found:
             return None
-        name = self._ordered(min(found, key=Product.length))
-        if (unsigned := Product(1, name.powers)) not in self._named:
-            self._named.append(unsigned)
+        name = self._ordered(min(found, key=lambda p: (p.length(), p.number < 0)))
+        for base in (Product(1, name.powers[:1]), Product(1, name.powers)):
+            if base not in self._named:
+                self._named.append(base)
         return name
 
     def _pairs(

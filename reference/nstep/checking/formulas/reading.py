@@ -22,7 +22,7 @@ from nstep.checking.formulas.summary import summary
 from nstep.checking.results import Result
 from nstep.errors import InputError
 
-MOST_FORMULAS = 4
+MOST_FORMULAS = 3
 MOST_CASES = 3
 """The most failed cases whose settings are probed, for one algorithm."""
 
@@ -91,8 +91,7 @@ class _Reader:
 
     def _probe(self, case: Case) -> None:
         for probe in probes(self.ask, case):
-            # A revisit compounds every other bug, so it is the last resort.
-            if not (probe.situation.revisit and self.formulas):
+            if not (probe.situation.last_resort and self._ways(case.tags)):
                 with suppress(Unsupported, InputError):
                     self._run(Experiment(probe, self.ask, self.random))
 
@@ -114,7 +113,8 @@ class _Reader:
             if not (ways <= self._ways(experiment.example.tags) or _follows_from(errors, weights)):
                 if len(self.formulas) == MOST_FORMULAS:
                     return
-                if not (formula := confirmed_formula(experiment, place, settings)):
+                is_first = not self._ways(experiment.example.tags)
+                if not (formula := confirmed_formula(experiment, place, settings, is_first)):
                     self.obstacle = self.obstacle or "is linear on some inputs, but not on all"
                     continue
                 self.formulas.append(formula)

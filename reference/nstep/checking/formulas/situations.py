@@ -50,6 +50,8 @@ class Situation:
     """Whether S_2 and A_2 are S_0 and A_0 again."""
     greedy: bool = False
     """Whether each action taken is the greedy one. Otherwise none is."""
+    last_resort: bool = False
+    """Whether its formulas are hard to read, and wanted only if no other one shows the bug."""
 
     @cached_property
     def rows(self) -> list[list[Step]]:
@@ -93,17 +95,17 @@ STREAMS = (
     Situation(".Tm"),
     Situation("m.T"),
     Situation(".mT"),
-    Situation(".rT"),
+    Situation(".Tr"),
     Situation(".LT"),
-    Situation("..L", 3),
+    Situation("..LT", 3),
     Situation(".ET"),
     Situation(".BT"),
     Situation("..."),
     Situation(".T."),
     Situation(".TmT"),
     Situation(".LmT"),
-    Situation("..T|T.T"),
-    Situation("...|..."),
+    Situation(".T|TT"),
+    Situation("..|.."),
     Situation("..T", pointer=1),
     Situation("...", pointer=1),
 )
@@ -118,7 +120,7 @@ EPISODES = (
     Situation("..L"),
     Situation("..E"),
     Situation("L|.T"),
-    Situation("..T", 1, revisit=True),
-    Situation("..T", revisit=True),
+    Situation("..T", 1, revisit=True, last_resort=True),
+    Situation("..T", revisit=True, last_resort=True),
 )
 """For the tabular levels."""
