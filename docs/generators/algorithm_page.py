@@ -52,7 +52,7 @@ def _code(algorithm: Algorithm) -> str:
     loop = listing([loop_of(algorithm)])
     helpers = "[Conventions](../conventions.md#reading-the-code) explains the names."
     if algorithm.box:
-        return blocks(f"This is the source that runs, less its docstring. {helpers}", loop)
+        return blocks(f"This is the source that runs, with its comments beside it. {helpers}", loop)
     other = ALGORITHMS["td" if algorithm.state_values else "sarsa"]
     return blocks(
         f"The book has no box for this algorithm. It is the loop of [{other.name}]({other.id}.md) "

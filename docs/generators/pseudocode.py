@@ -1,35 +1,34 @@
-"""The specification's source, with our words for each line beside it.
+"""The specification's source, with its own comments beside it as the pseudocode.
 
-`pseudocode.toml` gives the words for each line of code. A line that changes loses its words, and
-the build stops until they are written again.
+A comment on a line of its own starts a step, which holds the code up to the next such comment.
+Each line of code carries its number in the file, so that a page can mark the line being run.
 """
 
 import ast
+import html
 import inspect
+import re
 import textwrap
-import tomllib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from docs.generators.markup import rich
-from nstep.spec import Algorithm, returns, steps
+from docs.generators.markup import scripts
+from nstep.spec import Algorithm, loops, returns, steps
+from nstep.syntax.definitions import reached_from
 
 Function = Callable[..., Any]
 
-WORDS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
+class Step(NamedTuple):
+    """One step of the pseudocode, or the head of a function."""
 
-class Line(NamedTuple):
-    """One line of code, or the whole head of a function."""
-
-    key: str
-    depth: int
-    code: str
+    words: list[str]
+    code: dict[int, str]
+    """Its lines, by their numbers in the file."""
 
 
 def loop_of(algorithm: Algorithm) -> Function:
@@ -39,56 +38,57 @@ def loop_of(algorithm: Algorithm) -> Function:
 
 def parts_of(algorithm: Algorithm) -> list[Function]:
     """What an open loop is given: the return, the weight, and the functions that these call."""
-    if algorithm.box:
-        return []
-    known = vars(returns) | vars(steps)
-    found: list[Function] = []
+    given = [algorithm.n_step_return, *([algorithm.weight] if algorithm.weighted else [])]
+    known = vars(loops) | vars(returns) | vars(steps)
+    names = reached_from(function.__name__ for function in given)
+    return [known[name] for name in names if inspect.isfunction(known.get(name))]
 
-    def visit(function: Function) -> None:
-        found.append(function)
-        for name in function.__code__.co_names:
-            callee = known.get(name)
-            own = getattr(callee, "__module__", "") in (returns.__name__, steps.__name__)
-            if own and inspect.isfunction(callee) and callee not in found:
-                visit(callee)
 
-    visit(algorithm.n_step_return)
-    if algorithm.weighted:
-        visit(algorithm.weight)
+def steps_of(function: Function) -> list[Step]:
+    """The function's head, with the first paragraph of its docstring, and then its steps."""
+    lines, first_number = inspect.getsourcelines(function)
+    source = textwrap.dedent("".join(lines))
+    definition = ast.parse(source).body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    docstring = definition.body[0]
+    found = [Step((ast.get_docstring(definition) or "").split("\n\n")[:1], {})]
+    for number, line in enumerate(source.splitlines(), start=1):
+        if not line.strip() or docstring.lineno <= number <= (docstring.end_lineno or 0):
+            continue
+        if not line.lstrip().startswith("#"):
+            found[-1].code[first_number + number - 1] = line
+            continue
+        if found[-1].code:
+            found.append(Step([], {}))
+        found[-1].words.append(line.lstrip("# "))
     return found
 
 
-def lines_of(function: Function) -> list[Line]:
-    """The function's source without its docstring."""
-    source = textwrap.dedent(inspect.getsource(function))
-    lines, definition = source.splitlines(), ast.parse(source).body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    first = definition.body[0]
-    head = Line(f"def {function.__qualname__}", 0, "\n".join(lines[: first.lineno - 1]))
-    body = lines[first.end_lineno if ast.get_docstring(definition) else first.lineno - 1 :]
-    return [
-        head,
-        *(Line(s.strip(), (len(s) - len(s.lstrip())) // 4, s.strip()) for s in body if s.strip()),
-    ]
-
-
 def listing(functions: list[Function]) -> str:
-    """The HTML of each function, line against line."""
+    """The HTML of each function, with the words of each step beside its code."""
     return "\n\n".join(map(_function, functions))
 
 
 def _function(function: Function) -> str:
     path = function.__module__.removeprefix("nstep.").replace(".", "/") + ".py"
-    rows = "".join(map(_row, lines_of(function)))
+    rows = "".join(map(_row, steps_of(function)))
     caption = f'<div class="pair caption"><span>In words</span><span>{path}</span></div>'
-    return f'<div class="listing highlight" data-search-exclude>{caption}{rows}</div>'
+    attributes = f'class="listing highlight" data-file="{path}" data-search-exclude'
+    return f"<div {attributes}>{caption}{rows}</div>"
 
 
-def _row(line: Line) -> str:
-    if line.key not in WORDS:
-        raise LookupError(f"pseudocode.toml has no words for the line {line.key!r}")
-    code = highlight(line.code, PythonLexer(), HtmlFormatter(nowrap=True)).strip()
-    return (
-        f'<div class="pair" style="--depth: {line.depth}">'
-        f'<span class="words">{rich(WORDS[line.key])}</span><code>{code}</code></div>'
+def _row(step: Step) -> str:
+    margin = min(len(line) - len(line.lstrip()) for line in step.code.values())
+    words = re.sub(r"`(.+?)`", r"<code>\1</code>", scripts(html.escape(" ".join(step.words))))
+    code = "\n".join(
+        f'<span data-line="{number}">{_highlighted(line[margin:])}</span>'
+        for number, line in step.code.items()
     )
+    return (
+        f'<div class="pair" style="--depth: {margin // 4}">'
+        f'<span class="words">{words}</span><code>{code}</code></div>'
+    )
+
+
+def _highlighted(line: str) -> str:
+    return str(highlight(line, PythonLexer(), HtmlFormatter(nowrap=True))).rstrip()

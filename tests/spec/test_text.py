@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from nstep.faults.patching import spec_sources
 from nstep.spec import ALGORITHMS
 from nstep.spec.policies import EpsilonGreedy, pick
+from nstep.syntax.definitions import definitions, functions_run_by, spec_sources
 
 
 @pytest.mark.parametrize("path", spec_sources())
@@ -73,3 +73,12 @@ def test_epsilon_greedy_ties(split, twelfths):
 
 def test_a_draw_past_the_rounded_total_picks_the_last_possible_item():
     assert pick([0.3333, 0.6666, 0.0], 0.99995) == 1
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS.values(), ids=ALGORITHMS)
+def test_a_reader_needs_one_file_beside_the_loop(algorithm):
+    files = {
+        definitions()[name].path for name in functions_run_by(algorithm) if name != "EpsilonGreedy"
+    }
+    shared = {"loops.py", "storage.py"}
+    assert len(files - shared) == 1

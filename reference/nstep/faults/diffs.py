@@ -13,7 +13,7 @@ from nstep.syntax.definitions import definitions, functions_run_by
 def changed_lines(edits: Iterable[Edit], algorithm: Algorithm | None = None) -> list[str]:
     """What the edits do to each function, as a diff: to all, or to those that `algorithm` runs."""
     edited, lines = edited_definitions(edits), []
-    for name in (*functions_run_by(algorithm), "EpsilonGreedy") if algorithm else edited:
+    for name in functions_run_by(algorithm) if algorithm else edited:
         if name in edited:
             path, original = definitions()[name]
             diff = unified_diff(_code_lines(original), _code_lines(edited[name]), n=0, lineterm="")

@@ -4,11 +4,18 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from symtable import symtable
 
-from nstep.syntax.definitions import definitions, namespace, renamed_variables, spec_sources
+from nstep.spec import ALGORITHMS
+from nstep.syntax.definitions import (
+    definitions,
+    functions_run_by,
+    namespace,
+    renamed_variables,
+    spec_sources,
+)
 from nstep.syntax.patterns import WILDCARD, Source, filled, parsed, pattern
 
 
@@ -40,6 +47,27 @@ class Edit:
         """The news that this edit no longer applies to a function."""
         owner = f"The fault {self.fault}" if self.fault else "An edit"
         return EditError(f"{owner} can't replace `{self.old}` in {function}: {cause}.")
+
+
+@cache
+def edits_for(edits: tuple[Edit, ...], algorithm: str) -> tuple[Edit, ...]:
+    """The edits, in only those functions that one algorithm runs.
+
+    Such a copy loads sooner, and two faults can't clash in it over another algorithm's code.
+    """
+    if algorithm not in ALGORITHMS:
+        return edits
+    run = functions_run_by(ALGORITHMS[algorithm])
+    narrowed = (
+        replace(edit, within=tuple(f for f in edit.functions if _is_among(f, run)))
+        for edit in edits
+    )
+    return tuple(edit for edit in narrowed if edit.within)
+
+
+def _is_among(function: str, names: Sequence[str]) -> bool:
+    """A function that no longer exists counts too, so that its edit still says so."""
+    return _definition_of(function) in names or _definition_of(function) not in definitions()
 
 
 def edited_definitions(edits: Iterable[Edit]) -> dict[str, str]:
@@ -85,7 +113,7 @@ def _edited(source: Source, edit: Edit, function: str, name: str) -> str:
     is_parameter = isinstance(old[0], ast.arg)
     if not is_parameter and not _is_expression(edit.new):
         old = pattern(edit.old, as_statements=True)
-    lines = _lines_of(function, source)
+    lines = _lines_of(function, source, edit)
     matches = [
         m for m in source.find(old, renamed_variables(name)) if m[0].nodes[0].lineno in lines
     ]
@@ -104,12 +132,12 @@ def _is_expression(code: str) -> bool:
     return any(isinstance(node, ast.expr) for node in pattern(code))
 
 
-def _lines_of(function: str, source: Source) -> range:
+def _lines_of(function: str, source: Source, edit: Edit) -> range:
     """The lines of a function, a class or a method."""
     for (node, *_), _ in source.places[ast.ClassDef] + source.places[ast.FunctionDef]:
         if function.rpartition(".")[2] == getattr(node, "name", None):
             return range(node.lineno, (node.end_lineno or 0) + 1)
-    return range(0)
+    raise edit.error(function, "the specification has no such function")
 
 
 def _unknown_names(code: str, source: Source, name: str) -> set[str]:

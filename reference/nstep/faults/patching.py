@@ -13,6 +13,7 @@ from typing import Any
 import nstep.spec
 from nstep.faults.diffs import changed_lines
 from nstep.faults.edits import Edit, edited_sources
+from nstep.spec import interfaces, streams
 from nstep.syntax.definitions import spec_sources
 
 __all__ = ["Edit", "changed_lines", "load", "package_name", "patched_spec", "spec_sources"]
@@ -28,11 +29,24 @@ def load(sources: Mapping[str, str]) -> ModuleType:
     """Import the sources, from memory, as a package that stands in for `nstep.spec`."""
     name = package_name(sources)
     importer = _Importer(name, sources)
+    # A change to the tabular code can't reach the streams, which take the longest to import.
+    shares_streams = all(sources[path] == text for path, text in _stream_sources())
+    shared = {"interfaces": interfaces, "streams": streams} if shares_streams else {}
+    sys.modules.update({f"{name}.{part}": module for part, module in shared.items()})
     sys.meta_path.insert(0, importer)
     try:
-        return importlib.import_module(name)
+        package = importlib.import_module(name)
     finally:
         sys.meta_path.remove(importer)
+        for part in shared:
+            del sys.modules[f"{name}.{part}"]
+    vars(package).update(shared)
+    return package
+
+
+def _stream_sources() -> list[tuple[str, str]]:
+    files = spec_sources().items()
+    return [(path, text) for path, text in files if path.startswith(("streams/", "interfaces"))]
 
 
 def package_name(sources: Mapping[str, str]) -> str:

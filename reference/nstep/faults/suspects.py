@@ -141,7 +141,7 @@ def _other_algorithm(algorithm: str, other: str) -> Suspect:
         f"is-{other}",
         algorithm,
         f"Your {algorithm} computes {other}.",
-        f"That is another algorithm, with another return.",
+        "That is another algorithm, with another return.",
         f"Check it as {other}, or change its return to that of {algorithm}.",
         other,
     )

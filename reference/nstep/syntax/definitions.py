@@ -1,7 +1,7 @@
 """The specification's files, the functions and classes in them, and the variables of its loops."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -67,10 +67,15 @@ def renamed_variables(name: str) -> Mapping[str, ast.Name]:
 
 
 def functions_run_by(algorithm: nstep.spec.Algorithm) -> list[str]:
-    """The algorithm's loop, and every function that the loop calls, directly or not."""
+    """The algorithm's loop, all that the loop uses, and the policy that it may be given."""
     loop = "state_value_loop" if algorithm.state_values else "action_value_loop"
     parts = [loop, algorithm.n_step_return.__name__, algorithm.weight.__name__]
-    names = [algorithm.box.__name__] if algorithm.box else parts
+    return [*reached_from([algorithm.box.__name__] if algorithm.box else parts), "EpsilonGreedy"]
+
+
+def reached_from(roots: Iterable[str]) -> list[str]:
+    """These definitions, and then those that they use, directly or not."""
+    names = list(roots)
     for name in names:  # The list grows as it is read.
         used = dict.fromkeys(node.id for node in parsed(definitions()[name].text).names)
         names += [other for other in used if other in definitions() and other not in names]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from types import CodeType
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from nstep.spec.interfaces import Behaviour, Number, Policy, World
@@ -9,6 +10,16 @@ from nstep.worlds.simulation import Sampler
 
 Entry: TypeAlias = int | tuple[int, int]
 """A place in a table: a state, or a state and an action."""
+
+
+TRACED = ("t", "tau", "G")
+"""The variables of a loop that are read each time that it writes to its table."""
+TRACED_WEIGHT = "rho"
+"""And this one, if a product of ratios weights its updates."""
+
+
+class TracingError(Exception):
+    """A loop of the specification has lost a variable that is traced."""
 
 
 class Update(NamedTuple):
@@ -38,16 +49,22 @@ class RecordingTable(dict[Entry, Number]):
             self.shape = (len(values),)
             super().__init__(enumerate(values))
         self.weighted = weighted
+        self.traced = (*TRACED, TRACED_WEIGHT) if weighted else TRACED
         self.frozen = frozen
         self.updates: list[Update] = []
 
     def __setitem__(self, entry: Entry, value: Number) -> None:
         # As a debugger would: read the variables of the box that is writing.
-        self.record(entry, value, sys._getframe(1).f_locals)
+        frame = sys._getframe(1)
+        box: Mapping[str, Any] = frame.f_locals
+        for symbol in self.traced:
+            if symbol not in box:
+                box = {**box, symbol: box[_name_of(symbol, frame.f_code)]}
+        self.record(entry, value, box)
 
     def record(self, entry: Entry, value: Number, box: Mapping[str, Any]) -> None:
         """Note the update that `box` describes, and store its value."""
-        weight = box["rho"] if self.weighted else 1
+        weight = box[TRACED_WEIGHT] if self.weighted else 1
         self.updates.append(
             Update(box["t"], box["tau"], entry, box["G"], weight, self[entry], value)
         )
@@ -68,6 +85,19 @@ class RecordingTable(dict[Entry, Number]):
         if len(self.shape) == 1:
             return list(self.values())
         return [[self[s, a] for a in range(self.shape[1])] for s in range(self.shape[0])]
+
+
+def _name_of(symbol: str, loop: CodeType) -> str:
+    """What a loop calls a traced variable, if not by the book's symbol."""
+    from nstep.syntax.definitions import definitions, renamed_variables
+
+    function = loop.co_qualname.partition(".")[0]
+    if function in definitions() and symbol in renamed_variables(function):
+        return renamed_variables(function)[symbol].id
+    raise TracingError(
+        f"{function} writes to its table with no variable `{symbol}`, which nstep traces. "
+        "Give it one, or add its statement to LOOP_VARIABLES in nstep.syntax.definitions."
+    )
 
 
 class Recorder:
