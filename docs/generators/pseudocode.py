@@ -8,8 +8,8 @@ import ast
 import html
 import inspect
 import re
-import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pygments import highlight
@@ -46,17 +46,17 @@ def parts_of(algorithm: Algorithm) -> list[Function]:
 
 def steps_of(function: Function) -> list[Step]:
     """The function's head, with the first paragraph of its docstring, and then its steps."""
-    lines, first_number = inspect.getsourcelines(function)
-    source = textwrap.dedent("".join(lines))
-    definition = ast.parse(source).body[0]
-    assert isinstance(definition, ast.FunctionDef)
+    source = Path(inspect.getfile(function)).read_text("utf-8")
+    functions = (n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef))
+    definition = next(n for n in functions if n.lineno == function.__code__.co_firstlineno)
+    lines = list(enumerate(source.splitlines(), 1))[definition.lineno - 1 : definition.end_lineno]
     docstring = definition.body[0]
     found = [Step((ast.get_docstring(definition) or "").split("\n\n")[:1], {})]
-    for number, line in enumerate(source.splitlines(), start=1):
+    for number, line in lines:
         if not line.strip() or docstring.lineno <= number <= (docstring.end_lineno or 0):
             continue
         if not line.lstrip().startswith("#"):
-            found[-1].code[first_number + number - 1] = line
+            found[-1].code[number] = line.removeprefix(" " * definition.col_offset)
             continue
         if found[-1].code:
             found.append(Step([], {}))

@@ -22,8 +22,9 @@ from cosmic_ray.plugins import get_operator, operator_names
 from nstep.cases.comparison import compare
 from nstep.cases.golden import golden_cases
 from nstep.cases.problem import Problem
-from nstep.faults.patching import load, package_name, spec_sources
+from nstep.faults.patching import load, package_name
 from nstep.spec import ALGORITHMS, policies
+from nstep.syntax.definitions import definitions, functions_run_by, reached_from, spec_sources
 from nstep.worlds import simulation
 
 # Cosmic Ray's operators, less those that make nonsense of floats: bitwise ones and `is`.
@@ -42,7 +43,7 @@ LOOKALIKES = (
     {"min", "max"},
     {"terminal", "truncated"},
 )
-NO_ARITHMETIC = ("algorithms.py", "interfaces.py", "__init__.py")
+NO_ARITHMETIC = ("algorithms.py", "interfaces.py", "steps.py", "__init__.py")
 SECONDS_A_CASE = 1
 SPARE_BYTES = 2**30
 
@@ -52,12 +53,29 @@ class Mutant(NamedTuple):
     text: str
 
     def __str__(self):
-        """The function and the changed line: a name that outlasts edits elsewhere in the file."""
-        lines = self.text.splitlines()
-        pairs = zip(lines, spec_sources()[self.path].splitlines(), strict=False)
-        number = next(i for i, (new, old) in enumerate(pairs) if new != old)
-        scopes = re.findall(r"^(?:def|class) (\w+)", "\n".join(lines[: number + 1]), re.MULTILINE)
-        return f"{(scopes or [self.path])[-1]}: {lines[number].strip()}"
+        """The function and the changed statement: a name that comments and layout don't affect."""
+        old, new = (statements(text) for text in (spec_sources()[self.path], self.text))
+        scope, statement = next(n for o, n in zip(old, new, strict=False) if n != o)
+        return f"{scope or self.path}: {statement}"
+
+
+def statements(source):
+    """Each statement in standard form, less its body, with the function or class that it is in."""
+    for top in ast.parse(source).body:
+        for node in ast.walk(top):
+            if isinstance(node, ast.stmt):
+                yield getattr(top, "name", ""), head(node)
+
+
+def head(statement):
+    match statement:
+        case ast.Assign([target], value) | ast.AnnAssign(target, value=ast.expr() as value):
+            return f"{unbracketed(target)} = {unbracketed(value)}"
+    return ast.unparse(statement).strip().splitlines()[0]
+
+
+def unbracketed(node):
+    return ast.unparse(node)[1:-1] if isinstance(node, ast.Tuple) else ast.unparse(node)
 
 
 def mutants_of(path):
@@ -90,17 +108,18 @@ def name_mutants(source):
 
 @cache
 def cases_that_run(path):
-    boxed = [a.id for a in ALGORITHMS.values() if a.box and path == module_path(a.box)]
+    """The cases of the algorithms that use a file, the smallest first."""
+    users = [a.id for a in ALGORITHMS.values() if path in files_of(a)]
     return [
         (case, Problem.of(case))
         for case in sorted(golden_cases(), key=lambda case: len(str(case.input)))
-        if (case.level == "batch") == path.startswith("streams/")
-        and (not boxed or case.algorithm in boxed)
+        if (path.startswith("streams/") if case.level == "batch" else case.algorithm in users)
     ]
 
 
-def module_path(function):
-    return function.__module__.removeprefix("nstep.spec.").replace(".", "/") + ".py"
+def files_of(algorithm):
+    equations = reached_from([algorithm.n_step_return.__name__, algorithm.weight.__name__])
+    return {definitions()[name].path for name in (*functions_run_by(algorithm), *equations)}
 
 
 def survives(mutant):

@@ -51,7 +51,7 @@ def renamed(text, names):
     loops = [
         node
         for node in ast.parse(text).body
-        if isinstance(node, ast.FunctionDef) and re.search("n_step|_loop", node.name)
+        if isinstance(node, ast.FunctionDef) and re.search("(^|_)n_step_|_loop$", node.name)
     ]
     found = [n for loop in loops for n in ast.walk(loop) if getattr(n, "id", None) in names]
     for node in sorted(found, key=lambda node: -node.col_offset):
@@ -88,7 +88,7 @@ def test_a_loop_that_loses_a_traced_variable_says_which(tmp_path):
     code = (
         "import nstep; from nstep.cases.golden import golden_cases as cases\n"
         "case = next(case for case in cases() if case.id == 'updates/td/paper-n3')\n"
-        "nstep.solve(case.level, case.algorithm, case.input)"
+        "nstep.solve(case.model_dump())"
     )
     message = "n_step_td writes to its table with no variable `G`"
     assert message in run_copy(tmp_path, without_G, code).stderr
