@@ -56,10 +56,13 @@ def evaluate(expression: Expression, values: Mapping[str, Any]) -> Any:
 
 def common_factor(products: Sequence[Product]) -> Product:
     """The factors that all of the products have."""
-    first, *others = (Counter(dict(product.powers)) for product in products)
-    for other in others:
-        first &= other
-    return Product(1, tuple(first.items()))
+    powers = [dict(product.powers) for product in products]
+    shared = []
+    for factor, first in powers[0].items():
+        each = [own.get(factor, 0) for own in powers]
+        if all(power * first > 0 for power in each):
+            shared.append((factor, min(each, key=abs)))
+    return Product(1, tuple(shared))
 
 
 def written(expression: Expression) -> str:

@@ -50,7 +50,7 @@ class Answers:
         """The error that float32 explains, for each request."""
         sizes = [max(abs(values[name]) for name in self.quantities) for values in self.values]
         scale = np.maximum(sizes, abs(self.right).max(axis=1))
-        return FLOAT32_TOLERANCE * np.maximum(scale, 1)[:, None]
+        return np.reshape(FLOAT32_TOLERANCE * np.maximum(scale, 1), (-1, 1))
 
     @property
     def wrong(self) -> Array:

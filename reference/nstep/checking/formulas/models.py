@@ -47,7 +47,9 @@ def probes(ask: Ask, case: Case) -> Iterator[Probe]:
 
 def _changes(given: Input) -> Iterator[Input]:
     """Ways to make an input plainer. None removes a field."""
-    yield from ({name: FREE} for name in ("gamma", "lam", "sigma") if name in given)
+    for name in ("gamma", "lam", "sigma"):
+        if name in given:
+            yield {name: FREE}
     if "episodes" not in given:
         yield from ({"leak": None}, dict.fromkeys(batch.THRESHOLDS), {"n": None})
         return

@@ -7,9 +7,10 @@ that could well be chance is refused, and the weight stays a number.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import combinations_with_replacement
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,26 +27,24 @@ CHANCE = 0.01
 """The greatest risk that a name fits a weight by accident."""
 
 
-def _added(a: Product, b: Product) -> Product:
-    shared = common_factor([a, b])
-    return shared * Product(1, (((a / shared, b / shared), 1),))
+class _Operation(NamedTuple):
+    """a × b, a / b, a + b or a − b. Between logarithms, the first two are sums as well."""
+
+    scales: bool
+    sign: int
+
+    def symbols(self, a: Product, b: Product) -> Product:
+        if self.scales:
+            return a * b if self.sign > 0 else a / b
+        shared = common_factor([a, b])
+        return shared * Product(1, (((a / shared, Product(self.sign) * b / shared), 1),))
+
+    def numbers(self, a: Array, b: Array) -> Array:
+        return a * b**self.sign if self.scales else a + self.sign * b
 
 
-_Operation: TypeAlias = tuple[
-    Callable[[Product, Product], Product],
-    Callable[[Array, Array], Array],
-    Callable[[Array, Array], Array],
-]
-"""How a and b combine in symbols and in numbers, and which b gives w with a."""
-
-_SCALINGS: list[_Operation] = [
-    (Product.__mul__, np.multiply, np.divide),
-    (Product.__truediv__, np.divide, lambda w, a: a / w),
-]
-_SUMS: list[_Operation] = [
-    (_added, np.add, np.subtract),
-    (lambda a, b: _added(a, b * Product(-1)), np.subtract, lambda w, a: a - w),
-]
+_SCALINGS = [_Operation(True, 1), _Operation(True, -1)]
+_SUMS = [_Operation(False, 1), _Operation(False, -1)]
 
 
 class Namer:
@@ -60,8 +59,10 @@ class Namer:
         arrays = {name: np.atleast_1d(np.asarray(x, float)) for name, x in constants.items()}
         self.constants = {name: x for name, x in arrays.items() if x.all() and (x != 1).any()}
         self._order = {name: place for place, name in enumerate(constants)}
-        self._factors, self._values = _products(self.constants)
-        self._ascending = np.argsort(self._values[:, 0])
+        self._picks = _picks(len(self.constants))
+        table = np.array(np.broadcast_arrays(*self.constants.values(), np.ones(1)))
+        self._values = table[self._picks].prod(axis=1)
+        self._indexes = {scales: _index(self._values, scales) for scales in (True, False)}
         self._named = [Product()]
 
     def expression(self, weights: Weights, tolerance: float) -> list[Term]:
@@ -85,14 +86,17 @@ class Namer:
     def _name(
         self, weight: Array, tolerance: float, operations: list[_Operation]
     ) -> Product | None:
+        for known in (Product(sign) * base for base in self._named for sign in (1, -1)):
+            if (abs(known.value(self.constants) - weight) <= tolerance).all():
+                return known
         luck = np.prod(tolerance / np.maximum(abs(weight), tolerance)) * len(self._named)
         found = [
-            Product(sign) * base * operation[0](self._product(i), self._product(j))
+            Product(sign) * base * operation.symbols(self._product(i), self._product(j))
             for base in self._named
             for sign in (1, -1)
             for operation in operations
             for i, j in self._pairs(weight, sign * base.value(self.constants), tolerance, operation)
-            if (i + 1) * (j + 1) * luck < CHANCE and (i != j or operation in _SCALINGS)
+            if (i + 1) * (j + 1) * luck < CHANCE and (i != j or operation.scales)
         ]
         if not found:
             return None
@@ -106,17 +110,20 @@ class Namer:
         self, weight: Array, base: Any, tolerance: float, operation: _Operation
     ) -> Iterator[tuple[int, int]]:
         """The simplest few pairs of products that, combined and times `base`, give the weight."""
-        _, combine, solve = operation
-        values, ascending = self._values, self._ascending
+        values, (order, keys) = self._values, self._indexes[operation.scales]
         with np.errstate(all="ignore"):
-            ends = [solve(((weight + e) / base)[0], values[:, 0]) for e in (-tolerance, tolerance)]
-            starts, stops = np.searchsorted(values[ascending, 0], np.sort(ends, axis=0))
-            counts = np.minimum(stops - starts, 16)  # More would be too many to choose among.
-            i = np.repeat(np.arange(len(values)), counts)
-            j = ascending[np.arange(len(i)) + np.repeat(starts + counts - counts.cumsum(), counts)]
-            fits = (abs(base * combine(values[i], values[j]) - weight) <= tolerance).all(axis=1)
-        i, j = i[fits], j[fits]
-        return ((i[k], j[k]) for k in np.argsort((i + 1) * (j + 1), kind="stable")[:3])
+            key = _key(weight / base, operation.scales)
+            slack = np.mean(tolerance / abs(weight if operation.scales else base))
+        if not np.isfinite(key) or (operation.scales and slack > 1):
+            return iter(())
+        wanted = operation.sign * (key - keys)
+        starts, stops = np.searchsorted(keys, [wanted - slack, wanted + slack])
+        counts = np.minimum(stops - starts, 16)  # More would be too many to choose among.
+        i = np.repeat(order, counts)
+        j = order[np.arange(len(i)) + np.repeat(starts + counts - counts.cumsum(), counts)]
+        errors = base * operation.numbers(values[i], values[j]) - weight
+        i, j = (k[(abs(errors) <= tolerance).all(axis=1)] for k in (i, j))
+        return ((i[k], j[k]) for k in np.lexsort((i, (i + 1) * (j + 1)))[:3])
 
     def _multiple(self, weight: Array, tolerance: float) -> Product:
         """A number times the simplest product that leaves the same number at every setting."""
@@ -131,7 +138,9 @@ class Namer:
         return Product(_rounded(weight[0], tolerance))
 
     def _product(self, index: int) -> Product:
-        return Product(1, tuple(Counter(self._factors[index]).items()))
+        names = list(self.constants)
+        factors = Counter(names[k] for k in self._picks[index] if k < len(names))
+        return Product(1, tuple(factors.items()))
 
     def _ordered(self, product: Product) -> Product:
         def place(power: tuple[Any, int]) -> int:
@@ -140,15 +149,23 @@ class Namer:
         return Product(product.number, tuple(sorted(product.powers, key=place)))
 
 
-def _products(constants: Mapping[str, Array]) -> tuple[list[tuple[str, ...]], Array]:
-    """The shortest products of the constants, in order of length, and their values."""
-    names, count = list(constants), len(constants)
-    table = np.array(np.broadcast_arrays(*constants.values(), np.ones(1)))
+@cache
+def _picks(count: int) -> Array:
+    """The factors of the shortest products of `count` constants. The index `count` is a 1."""
     longest = max(d for d in range(HIGHEST_POWER + 1) if math.comb(count + d, d) <= MOST_PRODUCTS)
-    # A shorter product is filled up with the 1 in the table's last row.
     picks = np.array(list(combinations_with_replacement(range(count + 1), longest)))
-    picks = picks[np.argsort((picks < count).sum(axis=1), kind="stable")]
-    return [tuple(names[k] for k in p if k < count) for p in picks.tolist()], table[picks].prod(1)
+    return picks[np.argsort((picks < count).sum(axis=1), kind="stable")]
+
+
+def _key(values: Array, scales: bool) -> Any:
+    """One number for all the settings, which adds up as the values multiply, or as they add."""
+    return (np.log(values) if scales else values).mean(axis=-1)
+
+
+def _index(values: Array, scales: bool) -> tuple[Array, Array]:
+    """The order of the products by their keys, and the keys in that order."""
+    keys = _key(abs(values) if scales else values, scales)
+    return np.argsort(keys, kind="stable"), np.sort(keys)
 
 
 def _rounded(number: float, tolerance: float) -> float:

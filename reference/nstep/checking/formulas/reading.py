@@ -118,6 +118,9 @@ class _Reader:
                     self.obstacle = self.obstacle or "is linear on some inputs, but not on all"
                     continue
                 self.formulas.append(formula)
+                # A clip hides some terms at some settings.
+                for measured in (experiment.weights(setting)[place] for setting in settings):
+                    ways |= _ways_wrong(place, measured) if isinstance(measured, Weights) else ways
             errors.append(weights.error)
             self.shown.append((set(experiment.example.tags), ways))
 

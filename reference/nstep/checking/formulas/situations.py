@@ -46,8 +46,8 @@ class Situation:
     n: int = 2
     pointer: int = 0
     """The slot of a ring's oldest step."""
-    revisit: bool = False
-    """Whether S_2 and A_2 are S_0 and A_0 again."""
+    revisit: int = 0
+    """The time at which the state and the action are S_0 and A_0 again."""
     greedy: bool = False
     """Whether each action taken is the greedy one. Otherwise none is."""
     last_resort: bool = False
@@ -68,7 +68,7 @@ class Situation:
                 primes, ended = primes + "′" * ended, letter != "."
             kept = (k for k in range(t + 1, len(letters)) if letters[k] not in MASKED)
             times = (t, t + 1 if ended else next(kept, t + 1))
-            names = (f"{primes}_{0 if self.revisit and k == 2 else k}" for k in times)
+            names = (f"{primes}_{0 if k == self.revisit else k}" for k in times)
             yield Step(letter, t, primes, *names)
 
     def facts(self, primed: bool) -> Iterator[str]:
@@ -81,7 +81,7 @@ class Situation:
                 elif step.letter != "." or step in last:
                     yield _ENDS[step.letter].format(step.next_state)
         if self.revisit:
-            yield "S_2 is S_0 again"
+            yield f"S_{self.revisit} is S_0 again"
         if self.pointer:
             yield f"the oldest step, from S_0, is in slot {self.pointer}"
 
@@ -120,7 +120,8 @@ EPISODES = (
     Situation("..L"),
     Situation("..E"),
     Situation("L|.T"),
-    Situation("..T", 1, revisit=True, last_resort=True),
-    Situation("..T", revisit=True, last_resort=True),
+    Situation("..T", 1, revisit=2, last_resort=True),
+    Situation(".T", revisit=1, last_resort=True),
+    Situation("..T", revisit=2, last_resort=True),
 )
 """For the tabular levels."""

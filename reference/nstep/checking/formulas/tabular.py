@@ -21,7 +21,7 @@ from nstep.spec import ALGORITHMS, Algorithm
 
 
 class _State(NamedTuple):
-    index: int
+    number: int
     t: int
     """The time of its first visit."""
     primes: str
@@ -54,7 +54,10 @@ class TabularProbe(Probe):
 
     def input(self, constants: Constants, quantities: Quantities) -> dict[str, Any]:
         model = self.model.input
-        given = {"n": self.situation.n, "gamma": constants.setting("γ", model["gamma"])}
+        given: dict[str, Any] = {
+            "n": self.situation.n,
+            "gamma": constants.setting("γ", model["gamma"]),
+        }
         if self.model.level != "returns":
             given["alpha"] = constants.setting("α", model.get("alpha", 1))
         entries = {}
@@ -101,9 +104,9 @@ class TabularProbe(Probe):
         """The name and the index of each entry."""
         for time, state in self.states.items():
             if self.algorithm.state_values:
-                yield f"V(S{time})", (state.index,)
+                yield f"V(S{time})", (state.number,)
             else:
-                yield from ((self._entry(time, a), (state.index, a)) for a in range(ACTIONS))
+                yield from ((self._entry(time, a), (state.number, a)) for a in range(ACTIONS))
 
     def _entry(self, time: str, action: int) -> str:
         """An action is named for the nearest time at which it is taken."""
@@ -167,13 +170,13 @@ class TabularProbe(Probe):
         times = [row[0].state, *(step.next_state for step in row)]
         chosen = [self.states[time] for time in times[: len(times) - terminated]]
         episode = {
-            "states": [self.states[time].index for time in times],
+            "states": [self.states[time].number for time in times],
             "actions": [state.action for state in chosen],
             "rewards": [quantities(f"R{step.time(1)}") for step in row],
             "terminated": terminated,
         }
         if self.algorithm.needs_behaviour:
-            episode["behaviour"] = [b[state.index][state.action] for state in chosen]
+            episode["behaviour"] = [b[state.number][state.action] for state in chosen]
         if self.algorithm.needs_sigma:
             varies = any(len(set(e["sigmas"])) > 1 for e in self.model.input["episodes"])
             symbols = ["σ" + row[0].time(t) * varies for t in range(len(chosen))]
@@ -191,7 +194,7 @@ class TabularProbe(Probe):
         mdp = {
             "start": [(s in starts) / len(starts) for s in range(len(steps))],
             "transitions": [[_outcomes(own or [(s, 0)])] * ACTIONS for s, own in enumerate(steps)],
-            "terminal": [s.index for s in self.states.values() if s.letter in TERMINAL],
+            "terminal": [s.number for s in self.states.values() if s.letter in TERMINAL],
         }
         actions, drawn = [state.action for state in self.states.values()], []
         for number, episode in enumerate(episodes):
