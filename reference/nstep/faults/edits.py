@@ -34,7 +34,7 @@ class Edit:
 
     old: str
     new: str
-    within: str | tuple[str, ...] = ""
+    within: str | tuple[str, ...]
     fault: str = field(default="", compare=False, repr=False)
     """The id of the fault that it is part of, for the message if it no longer applies."""
 
@@ -74,26 +74,12 @@ def edited_definitions(edits: Iterable[Edit]) -> dict[str, str]:
     """The new text of each definition that the edits change. They are made in order."""
     texts: dict[str, str] = {}
     for edit in edits:
-        # Until every edit names its functions: by text, in the files whose paths start so.
-        if all(any(p.startswith(f) for p in spec_sources()) for f in edit.functions) and (
-            edit.functions[0] not in definitions()
-        ):
-            now = {
-                n: texts.get(n, d.text)
-                for n, d in definitions().items()
-                if d.path.startswith(edit.functions)
-            }
-            found = {n: t.replace(edit.old, edit.new) for n, t in now.items() if edit.old in t}
-            if not found:
-                raise edit.error(str(edit.within), "that text is no longer there")
-            texts |= found
-            continue
         for function in edit.functions:
             name = _definition_of(function)
             if name not in definitions():
                 raise edit.error(function, "the specification has no such function")
             source = parsed(texts.get(name, definitions()[name].text))
-            texts[name] = _edited(source, edit, function, name)
+            texts[name] = _edited(source, edit, function)
     return texts
 
 
@@ -102,29 +88,25 @@ def edited_sources(edits: Sequence[Edit]) -> dict[str, str]:
     sources = dict(spec_sources())
     for name, text in edited_definitions(edits).items():
         path, original = definitions()[name]
-        sources[path] = sources[path].replace(original, text) + _imports(
-            path, _new_names(edits, name)
-        )
+        imports = _imports(path, _new_names(edits, name))
+        sources[path] = sources[path].replace(original, text) + imports
     return sources
 
 
-def _edited(source: Source, edit: Edit, function: str, name: str) -> str:
-    old = pattern(edit.old)
+def _edited(source: Source, edit: Edit, function: str) -> str:
+    """The text of the definition that holds `function`, after one edit."""
+    name, old = _definition_of(function), pattern(edit.old)
     is_parameter = isinstance(old[0], ast.arg)
     if not is_parameter and not _is_expression(edit.new):
         old = pattern(edit.old, as_statements=True)
-    lines = _lines_of(function, source, edit)
-    matches = [
-        m for m in source.find(old, renamed_variables(name)) if m[0].nodes[0].lineno in lines
-    ]
+    lines, found = _lines_of(function, source, edit), source.find(old, renamed_variables(name))
+    matches = [(place, bindings) for place, bindings in found if place.nodes[0].lineno in lines]
     if not matches:
         raise edit.error(function, "that code is no longer there")
     if is_parameter:
         return source.replaced([(place, edit.new) for place, _ in matches])
     if unknown := _unknown_names(edit.new, source, name):
-        raise edit.error(
-            function, f"the new code reads `{min(unknown)}`, which isn't defined there"
-        )
+        raise edit.error(function, f"the new code reads `{min(unknown)}`, which isn't defined")
     return source.replaced([(place, filled(edit.new, bindings)) for place, bindings in matches])
 
 

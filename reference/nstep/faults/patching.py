@@ -11,12 +11,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import nstep.spec
-from nstep.faults.diffs import changed_lines
 from nstep.faults.edits import Edit, edited_sources
 from nstep.spec import interfaces, streams
 from nstep.syntax.definitions import spec_sources
-
-__all__ = ["Edit", "changed_lines", "load", "package_name", "patched_spec", "spec_sources"]
 
 
 @cache

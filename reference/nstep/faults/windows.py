@@ -178,11 +178,10 @@ CONTENTS = (
     Fault(
         "return-not-reset",
         "adds each return to the one before",
-        "G is set to 0 only at the start of the episode, so it still holds the returns of earlier "
-        "updates.",
-        "Start G from 0 for every update.",
+        "G isn't reset between updates, so it still holds the returns of the earlier ones.",
+        "Compute G afresh for every update.",
         Symptom.WINDOW,
-        SUMS,
+        (*SUMS, *PER_DECISION_TDS, "control-variate-sarsa", "q-sigma-mixed"),
         (
             Edit("G = 0", "", SUM_BOXES),
             Edit("G = $new", "G += $new", OPEN_LOOPS),

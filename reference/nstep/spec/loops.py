@@ -41,6 +41,7 @@ class Experience(NamedTuple):
 
 
 NO_SIGMA: Any = None
+"""An algorithm for state values has no σ."""
 
 Return: TypeAlias = Callable[[Experience, Time, Time, Table, Policy, Number], Value]
 """`n_step_return(e, t, h, table, pi, gamma)` is G_{t:h}, from the table and π as they stand."""
