@@ -10,7 +10,8 @@ from nstep.proofs import CLAIMS, Claim
 from nstep.spec import ALGORITHMS
 
 MEANINGS = {
-    "general": "Proved with no bound on the cases: for every n and any number of actions.",
+    "general": "Proved with no bound on n, the length of a stream or the number of actions.",
+    "lemma": "Proved in the same way, but only a step toward other results.",
     "bounded": "Proved for all rewards, values and probabilities, on the cases of its scope.",
     "refuted": "False, though it is plausible or has been printed. It has an exact counterexample.",
 }
@@ -18,7 +19,9 @@ MEANINGS = {
 
 def kind_of(claim: Claim) -> str:
     """The claim's verdict. The step before the build has checked it."""
-    return "refuted" if not claim.holds else "general" if claim.general else "bounded"
+    if not claim.holds:
+        return "refuted"
+    return "lemma" if claim.lemma else "general" if claim.general else "bounded"
 
 
 def badge(kind: str) -> str:
@@ -37,7 +40,7 @@ def of_algorithm(id: str) -> str:
     proved = bullets(link(claim, "../") for claim in own if claim.holds)
     refuted = bullets(link(claim, "../") for claim in own if not claim.holds)
     return blocks(
-        "A general proof holds for every $n$, and a bounded one on the cases that it lists.",
+        "General proofs and lemmas hold for every $n$, and bounded ones on the cases they list.",
         proved,
         refuted and "These are false:",
         refuted,
@@ -46,7 +49,7 @@ def of_algorithm(id: str) -> str:
 
 def page() -> str:
     """The verdicts, and every claim under its topic."""
-    results = {r["id"]: r for r in json.loads((GENERATED / "proofs.json").read_text())}
+    results = {r["id"]: r for r in json.loads((GENERATED / "proofs.json").read_text("utf-8"))}
     counts = Counter(map(kind_of, CLAIMS.values()))
     rows = ([badge(kind), counts[kind], meaning] for kind, meaning in MEANINGS.items())
     parts = [table(["Verdict", "Claims", "Meaning"], rows)]
@@ -60,6 +63,7 @@ def _claim(claim: Claim, result: dict[str, Any]) -> str:
     return blocks(
         f"### {badge(kind_of(claim))} {title} {{ #{claim.id} .claim }}",
         claim.statement if claim.holds else f"**The false claim.** {claim.statement}",
+        bullets(f"**{label}.** {text}" for label, text in claim.proof),
         "" if claim.holds else _counterexample(claim, result),
         fold("Scope and method", _scope(claim, result)),
     )
@@ -77,6 +81,7 @@ def _scope(claim: Claim, result: dict[str, Any]) -> str:
         "Scope": plain(claim.scope),
         "Assumes": plain(" ".join(claim.assumptions)),
         "Method": plain(claim.method),
+        "Cross-check": plain(claim.cross_check.scope) if claim.cross_check else "",
         "Rests on": "; ".join(f"[{plain(CLAIMS[id].title)}](#{id})" for id in claim.rests_on),
         "Algorithms": ", ".join(
             f"[{ALGORITHMS[id].name}](algorithms/{id}.md)" for id in claim.algorithms

@@ -37,10 +37,11 @@ def test_zero_is_found_through_denominators():
         a / (b - b)
 
 
-def test_powers_with_unknown_exponents_obey_the_laws():
-    gamma, j, k = map(Symbols(), "γjk")
-    assert (gamma ** (j + 2 - k) * gamma**k - gamma**j * gamma * gamma).is_zero()
-    assert not (gamma**j - gamma**k).is_zero()
+def test_terms_are_collected_by_their_powers():
+    a, b, c = map(Symbols(), "abc")
+    assert (c * a / b + a / b - 2).terms([a, b]) == {(1, -1): c + 1, (0, 0): -2}
+    with pytest.raises(Undecided):
+        (c / (1 + a)).terms([a])
 
 
 @pytest.mark.parametrize(

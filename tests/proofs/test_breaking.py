@@ -1,116 +1,38 @@
-"""The proofs can fail: every slip of a sign, an index or a factor in a return turns one red."""
+"""The proofs can fail, and fail only on a change of meaning."""
 
 import ast
-from functools import cache
+from dataclasses import replace
 
 import pytest
 
-from nstep.faults.patching import Edit, load, patched_spec, spec_sources
+from nstep import spec
+from nstep.faults.edits import Edit
+from nstep.faults.patching import load, patched_spec
 from nstep.proofs import CLAIMS, prove
+from nstep.proofs.averages import NEXT_ACTION, Chance
 from nstep.proofs.proving import decide
+from nstep.syntax.definitions import spec_sources
 
-TRUE_CLAIMS = sorted((c for c in CLAIMS.values() if c.holds), key=lambda claim: not claim.general)
-SUMS_OVER_ACTIONS = ("expected_value", "other_actions_value")
-
-
-def slips(node):
-    """Wrong versions of one piece of arithmetic."""
-    match node:
-        case ast.BinOp(op=ast.Add() | ast.Sub(), right=ast.Constant()):
-            yield "index", node.left
-        case ast.BinOp(op=ast.Add()):
-            yield "sign", ast.BinOp(node.left, ast.Sub(), node.right)
-        case ast.BinOp(op=ast.Sub()):
-            yield "sign", ast.BinOp(node.left, ast.Add(), node.right)
-        case ast.BinOp(op=ast.Mult() | ast.Div()):
-            yield "factor", node.left
-        case ast.AugAssign():
-            yield "factor", ast.Assign([node.target], node.value, lineno=0)
-        case ast.Subscript(slice=ast.Name(id="k" | "h") as time):
-            yield "index", ast.Subscript(node.value, ast.BinOp(time, ast.Sub(), ast.Constant(1)))
+V_TRACE, GAE = "streams.v_trace", "streams.gae"
 
 
-def mutants(path, function):
-    """The specification with one slip in the function, for every slip that it allows."""
-    lines = spec_sources()[path].encode().splitlines(keepends=True)
-    for node in (node for statement in function.body for node in ast.walk(statement)):
-        for kind, wrong in slips(node):
-            text = ast.unparse(wrong) if isinstance(wrong, ast.stmt) else f"({ast.unparse(wrong)})"
-            before = [*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]]
-            after = [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
-            source = b"".join([*before, text.encode(), *after]).decode()
-            yield f"{kind}: {text} for {ast.unparse(node)}", load({**spec_sources(), path: source})
+def table(*rows):
+    parameters = [(Edit(*edit), id) for *edit, id in rows]
+    return pytest.mark.parametrize(("edit", "id"), parameters, ids=[id for *_, id in rows])
 
 
-@cache
-def functions(path):
-    tree = ast.parse(spec_sources()[path])
-    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+def without_small_cases(id, edit):
+    return decide(replace(CLAIMS[id], cross_check=None), patched_spec((edit,)))
 
 
-def survivors(path, name, claims):
-    claims, found = list(claims), []
-    for slip, spec in mutants(path, functions(path)[name]):
-        red = next((claim for claim in claims if not decide(claim, spec).ok), None)
-        if red is None:
-            found.append(slip)
-        else:
-            claims.insert(0, claims.pop(claims.index(red)))  # It may well catch the next one too.
-    return found
-
-
-def with_arithmetic(*paths):
-    return [
-        (path, name)
-        for path in paths
-        for name, function in functions(path).items()
-        if any(True for node in ast.walk(function) for _ in slips(node))
-    ]
-
-
-@pytest.mark.parametrize(
-    ("path", "name"),
-    [*with_arithmetic("steps.py", "returns.py"), *(("policies.py", f) for f in SUMS_OVER_ACTIONS)],
-)
-def test_every_slip_in_a_return_is_caught(path, name):
-    about_weights = name == "ratio_product" or name.endswith("_weight")
-    claims = [c for c in TRUE_CLAIMS if c.id.startswith("unbiased-off") == about_weights]
-    assert survivors(path, name, claims) == []
-
-
-def test_an_unedited_copy_passes_what_the_slips_fail():
-    copy = load(dict(spec_sources()))
-    assert all(decide(claim, copy).ok for claim in TRUE_CLAIMS if claim.general)
-
-
-@pytest.mark.parametrize(
-    ("edit", "id"),
-    [
-        (Edit("range(tau + 1, h + 1)", "range(tau + 1, h)", "boxes/td"), "box-td"),
-        (Edit("h < T or not terminal", "h < T", "boxes/sarsa"), "box-sarsa"),
-        (Edit("index_ring(n + 1)", "index_ring(n)", "boxes/sarsa"), "box-sarsa"),
-        (Edit("last_action + 1", "last_action", "boxes/off"), "box-off-policy-sarsa"),
-        (Edit("range(h - 1, tau, -1)", "range(h - 1, tau + 1, -1)", "boxes/"), "box-tree-backup"),
-        (Edit("sigma[k] * rho[k]", "rho[k]", "boxes/"), "box-q-sigma"),
-        (Edit("alpha * rho *", "alpha *", "loops"), "box-off-policy-td"),
-        (Edit("tau == T - 1", "t == T - 1", "loops"), "box-expected-sarsa"),
-        (Edit("b.choose(S[t + 1])", "b.choose(S[t])", "loops"), "box-q-sigma-mixed"),
-        (Edit("gamma * V_bar", "V_bar", "steps"), "fixed-point-q-sigma"),
-        (Edit("(1 - rho) * V", "(1 + rho) * V", "steps"), "unbiased-control-variate-td"),
-        (Edit("gamma ** (h - t)", "gamma", "returns"), "error-reduction"),
-        (Edit("gamma ** (h - t)", "gamma", "returns"), "error-reduction-tight"),
-        (Edit(" or self.truncated[t]", "", "streams/"), "stream-n-step"),
-        (Edit("(1 - lam) * V_next", "V_next", "streams/"), "stream-lambda-return"),
-        (Edit("lam * advantage", "advantage", "streams/"), "stream-gae"),
-        (Edit("traces[k + 1]", "traces[k]", "streams/"), "stream-off-policy"),
-        (Edit("minimum(1, ratio)", "ratio", "streams/"), "stream-retrace"),
-        (Edit("stream.gamma[k]", "stream.gamma[t]", "streams/"), "stream-step-discounts"),
-        (Edit("lam[t] if greedy[t] else 0", "lam[t]", "streams/"), "stream-q-lambda"),
-        (Edit("rho * delta", "delta", "streams/"), "stream-v-trace-unclipped"),
-        (Edit("lam[t], later)", "lam[t], error)", "streams/"), "stream-v-trace-on-policy"),
-        (Edit("clipping.c_max", "clipping.rho_max", "streams/"), "stream-v-trace-clipped"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
+@table(
+    ("range(tau + 1, h + 1)", "range(tau + 1, h)", "n_step_td", "box-td"),
+    ("h < T or not terminal", "h < T", "n_step_sarsa", "box-sarsa"),
+    ("sigma[k] * rho[k]", "rho[k]", "n_step_q_sigma", "box-q-sigma"),
+    ("alpha * rho", "alpha", "state_value_loop", "box-off-policy-td"),
+    ("tau == T - 1", "t == T - 1", "action_value_loop", "box-expected-sarsa"),
+    ("$x > best", "$x >= best", "EpsilonGreedy", "epsilon-greedy"),
+    ("u < $x", "u <= $x", "pick", "pick-intervals"),
 )
 def test_a_bounded_claim_is_refuted_by_an_example(edit, id):
     (result,) = prove(id, patched_spec((edit,)))
@@ -118,36 +40,96 @@ def test_a_bounded_claim_is_refuted_by_an_example(edit, id):
     assert result.counterexample.left != result.counterexample.right
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "id"),
-    [
-        ("range(last, t, -1)", "range(min(last, t + 50), t, -1)", "sigma-one"),
-        ("range(last, t, -1)", "range(last, max(t, last - 50), -1)", "sigma-one"),
-        ("e.sigma[k], ratio", "e.sigma[k] * (h - k < 50), ratio", "sigma-one"),
-        ("for k in range(t, h):", "for k in range(t, min(h, t + 50)):", "recursive-return"),
-        ("if a != taken:", "if a != taken and a < 50:", "sums-over-actions"),
-        ("rho * (G - Q)", "(rho if rho != 7 else 0) * (G - Q)", "sigma-one"),
-    ],
+@table(
+    ("gamma * V_bar", "V_bar", "q_sigma_step", "fixed-point-q-sigma"),
+    ("1 - rho", "1 + rho", "control_variate_td_step", "unbiased-control-variate-td"),
+    ("t + 1", "t", "off_policy_sarsa_weight", "unbiased-off-policy-sarsa"),
+    ("gamma ** (h - t)", "1", "td_return", "error-reduction"),
+    ("$a or $b", "$a", "streams.Stream.ends_episode", "stream-horizon"),
+    ("pi / b", "b / pi", "streams.ratios", "stream-horizon"),
+    ("(1 - lam) * V_next", "V_next", "streams.lambda_step", "stream-lambda-return"),
+    ("gamma * lam", "gamma", "streams.gae_step", "stream-gae"),
+    ("traces[k + 1]", "traces[k]", "streams.off_policy_returns", "stream-off-policy"),
+    ("min(1, $x)", "$x", "streams.retrace_returns", "retrace-recursion"),
+    ("stream.gamma[k]", "stream.gamma[t]", GAE, "stream-step-discounts"),
+    ("lam[t] if $x else 0", "lam[t]", "streams.watkins_returns", "stream-q-lambda"),
+    ("values[t] + $x", "0", V_TRACE, "v-trace-recursion"),
+    ("weight * $x", "$x", V_TRACE, "v-trace-recursion"),
+    ("clipping.c_max", "clipping.rho_max", V_TRACE, "stream-v-trace-clipped"),
+    ("kept(mask, lam)", "lam", "streams.masked_gae", "stream-masks"),
 )
-def test_a_general_claim_fails_on_a_fault_that_no_small_case_shows(old, new, id):
-    (result,) = prove(id, patched_spec((Edit(old, new, ("returns", "steps", "policies")),)))
-    assert (result.verdict, result.ok) == ("undecided", False)
+def test_the_induction_and_its_cross_check_each_catch_a_bug(edit, id):
+    assert without_small_cases(id, edit).verdict == "undecided"
+    small = replace(CLAIMS[id], cross_check=None, general=False, check=CLAIMS[id].cross_check.check)
+    assert not decide(small, patched_spec((edit,))).ok
+
+
+@table(
+    ("range($k, t, -1)", "range(min($k, t + 50), t, -1)", "q_sigma_return", "step-functions"),
+    ("e.sigma[k]", "e.sigma[k] * (h - k < 50)", "q_sigma_return", "step-functions"),
+    ("e.sigma[k]", "e.sigma[k] if k - t < 50 else 0", "q_sigma_return", "step-functions"),
+    ("range(t, h)", "range(t, min(h, t + 50))", "discounted_rewards", "recursive-return"),
+    ("last + 1", "min(last + 1, 50)", "ratio_product", "recursive-weight"),
+    ("a != taken", "a != taken and a < 50", "other_actions_value", "sums-over-actions"),
+    ("G - Q", "G - Q if rho != 7 else 0", "control_variate_sarsa_step", "sigma-one"),
+    ("h < limit", "h < limit and h < 50", "streams.horizon", "stream-horizon"),
+    ("lam[k]", "lam[k] if k < 50 else 0", GAE, "gae-recursion"),
+    ("lam[k]", "lam[k] if len(stream) < 50 else 0", GAE, "gae-recursion"),
+    ("lam[k]", "lam[k] if h - t < 50 else 0", GAE, "gae-recursion"),
+    ("range(rows)", "range(min(rows, 50))", "streams.buffer_streams", "stream-buffer"),
+)
+def test_a_general_claim_fails_on_a_bug_that_no_small_case_shows(edit, id):
+    assert without_small_cases(id, edit).verdict == "undecided"
 
 
 def test_a_failed_step_of_an_induction_shows_its_difference():
-    (result,) = prove("sigma-one", patched_spec((Edit("(1 - sigma) * pi", "pi", "steps"),)))
+    result = without_small_cases("sigma-one", Edit("(1 - sigma) * pi", "pi", "q_sigma_step"))
     assert result.reason.startswith("the sides differ by")
-    assert result.reason.endswith("(step, S_h not terminal)")
+    assert result.reason.endswith("(h − t = 2, S_h not terminal)")
 
 
-def test_a_claim_falls_with_the_lemma_that_it_rests_on():
-    spec = patched_spec((Edit("if a != taken:", "if a == taken:", "policies"),))
-    (result,) = prove("tree-backup-as-control-variate", spec)
+@pytest.mark.parametrize("id", ["one-step-expected-sarsa", "sigma-one", "fixed-point-tree-backup"])
+def test_a_claim_falls_with_the_lemma_that_it_rests_on(id):
+    edit = Edit("range($n)", "range(min($n, 50))", "expected_value")
+    (result,) = prove(id, patched_spec((edit,)))
     assert not result.ok
     assert "rests on sums-over-actions" in result.reason
 
 
 def test_a_false_claim_that_comes_out_true_is_a_failure():
-    spec = patched_spec((Edit("Q[state, a]", "0 * Q[state, a]", "policies"),))
-    (result,) = prove("transposed-table", spec)
+    edit = Edit("Q[state, a]", "0", "expected_value")
+    (result,) = prove("transposed-table", patched_spec((edit,)))
     assert (result.verdict, result.ok) == ("proved", False)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "policy", "other"),
+    [("sarsa", "b", "sarsa"), ("tree-backup", "π", "sarsa"), ("q-sigma-mixed", "π", "sarsa")],
+)
+def test_one_step_of_expectation_tells_different_means_apart(algorithm, policy, other):
+    c = Chance(spec, n_is_one=False, given_action=True)
+    M = c.unknown("M", NEXT_ACTION)
+    assert not (c.update(algorithm, policy, M) - c.update(other, "π", M)).is_zero()
+
+
+def test_the_mixed_return_needs_a_sigma_that_ignores_the_action():
+    c = Chance(spec, n_is_one=False, given_action=True)
+    Q = c.x("Q(S_{t+1},A_{t+1})")
+    assert not (c.update("q-sigma-mixed", "π", Q) - c.update("sarsa", "π", Q)).is_zero()
+
+
+def with_other_locals_and_no_comments(source):
+    tree = ast.parse(source)
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+        names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+        parameters = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+        own = {node.id for node in names if isinstance(node.ctx, ast.Store)} - parameters
+        for node in (node for node in names if node.id in own):
+            node.id = f"{node.id[::-1]}_"
+    return ast.unparse(tree)
+
+
+@pytest.mark.slow
+def test_comments_layout_and_local_names_change_no_verdict():
+    copy = load({path: with_other_locals_and_no_comments(s) for path, s in spec_sources().items()})
+    assert [result.claim.id for result in prove(spec=copy) if not result.ok] == []

@@ -1,14 +1,17 @@
 """Every claim comes out as it should, and is complete as data."""
 
+import io
 import json
 import re
+from contextlib import redirect_stdout
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 from nstep import spec
 from nstep.errors import InputError
-from nstep.proofs import CLAIMS, FAMILY, Claim, prove
+from nstep.proofs import CLAIMS, FAMILY, Claim, compare_formula, prove
 from nstep.proofs.claim import Equation
 from nstep.proofs.proving import decide
 from nstep.proofs.report import details
@@ -16,9 +19,16 @@ from nstep.worlds.recording import RecordingTable
 from nstep.worlds.replay import Replay
 
 
-@pytest.mark.parametrize("id", CLAIMS)
-def test_claim(id):
-    (result,) = prove(id)
+def is_costly(claim):
+    return "v_trace" in claim.functions and claim.id != "v-trace-recursion"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [pytest.param(c, id=c.id, marks=[pytest.mark.slow] * is_costly(c)) for c in CLAIMS.values()],
+)
+def test_claim(claim):
+    result = decide(replace(claim, cross_check=None), spec)
     assert result.ok, details(result)
     if result.claim.holds:
         assert result.identities > 0
@@ -26,6 +36,33 @@ def test_claim(id):
         assert result.counterexample.left != result.counterexample.right
     assert not re.search(r"[\\$]", details(result))
     assert json.loads(json.dumps(result.to_json()))["verdict"] == result.verdict
+
+
+@pytest.mark.slow
+def test_every_claim_holds_with_its_lemmas_and_its_cross_check():
+    assert [details(result) for result in prove() if not result.ok] == []
+
+
+def test_the_central_results_hold_for_every_n_and_keep_their_enumerations():
+    central = [c for id, c in CLAIMS.items() if id.startswith(("unbiased-", "fixed-point-"))]
+    assert len(central) == 18
+    for claim in [*central, CLAIMS["error-reduction"]]:
+        assert (claim.general, claim.lemma, bool(claim.cross_check)) == (True, False, True)
+
+
+def test_every_general_claim_is_written_out():
+    for claim in CLAIMS.values():
+        labels = [label for label, _ in claim.proof]
+        forms = [["Proof"], ["Hypothesis", "Step", "Conclusion"]] if claim.general else [[]]
+        assert labels in forms, claim.id
+
+
+def test_results_print_where_there_is_no_gamma():
+    (result,) = prove("q-sigma-is-sarsa")
+    comparison = compare_formula(lambda e, t, h: e.gamma)
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as stream:
+        print([result], result.claim, result.counterexample, comparison, [comparison], flush=True)
+    assert b"gamma" in stream.buffer.getvalue()
 
 
 def test_claims_name_only_what_exists():

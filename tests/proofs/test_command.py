@@ -1,6 +1,8 @@
 """`nstep prove`."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -9,7 +11,7 @@ from typer.testing import CliRunner
 from nstep.cli.main import app
 from nstep.proofs import CLAIMS, proving
 
-FEW = ("sigma-one", "error-reduction-tight", "q-sigma-is-sarsa")
+FEW = ("ratio-zero", "pick-intervals", "q-sigma-is-sarsa", "step-functions")
 FORMULAS = """
 def weight(e, t, h):
     print("working")
@@ -20,6 +22,14 @@ def reward(e, t, h):
 
 def beyond(e, t, h):
     return e.R[h + 1]
+"""
+NOISY = """
+import os, sys
+print("loading")
+
+def f(e, t, h):
+    print("around", file=sys.__stdout__)
+    return os.write(1, b"below")
 """
 
 
@@ -37,6 +47,7 @@ def few_claims(monkeypatch):
 @pytest.fixture
 def formulas(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(FORMULAS, encoding="utf-8")
+    (tmp_path / "noisy.py").write_text(NOISY, encoding="utf-8")
     (tmp_path / "broken.py").write_text("def f(:", encoding="utf-8")
     (tmp_path / "script.py").write_text("raise SystemExit(0)", encoding="utf-8")
     monkeypatch.chdir(tmp_path)
@@ -46,16 +57,18 @@ def formulas(tmp_path, monkeypatch):
 def test_every_claim_gets_a_verdict_and_its_kind(few_claims):
     result = run()
     assert result.exit_code == 0
-    assert "proved (general)  sigma-one" in result.stdout
-    assert "proved (bounded)  error-reduction-tight" in result.stdout
-    assert "1 proved in general, 1 proved within bounds, 1 refuted as intended, 0" in result.stdout
+    assert "proved (general)  ratio-zero" in result.stdout
+    assert "proved (bounded)  pick-intervals" in result.stdout
+    assert "proved (lemma)    step-functions" in result.stdout
+    assert "1 proved in general, 1 lemmas, 1 proved within bounds, 1 refuted as" in result.stdout
 
 
 def test_json_is_a_list_with_exact_counterexamples(few_claims):
     rows = json.loads(run("--json").stdout)
     assert [row["id"] for row in rows] == list(FEW)
-    assert [row["verdict"] for row in rows] == ["proved", "proved", "refuted"]
-    assert [row["kind"] for row in rows] == ["general", "bounded", None]
+    assert [row["verdict"] for row in rows] == ["proved", "proved", "refuted", "proved"]
+    assert [row["kind"] for row in rows] == ["general", "bounded", None, "general"]
+    assert [row["lemma"] for row in rows] == [False, False, False, True]
     assert rows[2]["counterexample"]["left"] == "1/4"
 
 
@@ -74,6 +87,13 @@ def test_a_claim_that_comes_out_wrong_fails_the_run_and_says_why(few_claims):
 def test_a_formula_sets_the_exit_status(formulas, function, status, verdict):
     result = run("--formula", f"mine.py:{function}", "--json")
     assert (result.exit_code, json.loads(result.stdout)["verdict"]) == (status, verdict)
+
+
+def test_what_a_formula_prints_stays_out_of_the_json(formulas):
+    command = [sys.executable, "-m", "nstep", "prove", "--formula", "noisy.py:f", "--json"]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert json.loads(result.stdout)["verdict"] == "different"
+    assert all(word in result.stderr for word in ("loading", "around", "below"))
 
 
 def test_a_formula_that_fails_is_given_its_line(formulas):

@@ -1,9 +1,11 @@
 """`nstep prove`."""
 
 import json
+import os
 import runpy
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,10 +62,24 @@ def _claims(ids: list[str] | None, as_json: bool) -> bool:
 def _formula(target: str, against: str | None, as_json: bool) -> bool:
     from nstep.proofs import compare_formula
 
-    with redirect_stdout(sys.stderr):  # What the formula prints is no part of the report.
+    with _printing_to_stderr():
         comparison = compare_formula(_load(target), against)
     typer.echo(json.dumps(comparison.to_json(), indent=2) if as_json else comparison)
     return comparison.ok
+
+
+@contextmanager
+def _printing_to_stderr() -> Iterator[None]:
+    """What a formula prints is no part of the report, even if it goes around `sys.stdout`."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        print(end="", file=sys.__stdout__, flush=True)
+        os.dup2(stdout, 1)
+        os.close(stdout)
 
 
 def _load(target: str) -> Any:

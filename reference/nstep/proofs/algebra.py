@@ -44,7 +44,6 @@ class Symbols:
         self.examples: list[Sequence[Fraction]] = []
         """What a counterexample may give to each unknown, plainest first."""
         self.positive: dict[Hashable, Quotient] = {}
-        self.nonzero: dict[Hashable, Quotient] = {}
 
     def __call__(self, name: str, examples: Sequence[Fraction] = VALUES) -> Number:
         """The unknown of this name, or what the name was defined as."""
@@ -78,10 +77,6 @@ class Symbols:
     def assume_positive(self, quotient: "Quotient") -> None:
         """Let comparisons know that this is above 0."""
         self.positive[quotient.key()] = quotient
-
-    def assume_nonzero(self, quotient: "Quotient") -> None:
-        """Let tests of equality know that this isn't 0."""
-        self.nonzero[quotient.key()] = quotient
 
     def number(self, value: Number) -> "Quotient":
         """Any number as a quotient. A float counts as the decimal that it prints."""
@@ -167,24 +162,12 @@ class Quotient:
 
     @_on_numbers
     def __pow__(self, exponent: "Quotient") -> "Quotient":
-        """An unknown j in the exponent makes a new unknown: γ^(j + 1) is γ^j times γ."""
-        result = self.symbols.number(1)
-        if exponent.constant() is not None:
-            times = exponent.__index__()
-            return prod([self if times > 0 else 1 / self] * abs(times), start=result)
-        if exponent.denominator or not exponent.numerator.is_linear:
-            raise Undecided(f"the exponent {exponent} isn't linear")
-        for monomial, times in exponent.numerator.items():
-            unknown = self.symbols.names[monomial.index(1)] if any(monomial) else None
-            result *= (self.symbols(f"({self})^{unknown}") if unknown else self) ** times
-        return result
+        times = exponent.__index__()
+        return prod([self if times > 0 else 1 / self] * abs(times), start=self.symbols.number(1))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Quotient | Real):
             return NotImplemented
-        difference = self - other
-        if {difference.key(), (-difference).key()} & self.symbols.nonzero.keys():
-            return False
         return self._compare(other) == 0
 
     def __lt__(self, other: Number) -> bool:
@@ -233,6 +216,20 @@ class Quotient:
         """The places, in `symbols.names`, of the unknowns that are written in it."""
         parts = self.numerator, *self.denominator
         return {i for part in parts for term in part for i, power in enumerate(term) if power}
+
+    def terms(self, unknowns: Sequence["Quotient"]) -> dict[tuple[int, ...], "Quotient"]:
+        """The coefficient of each product of powers of these unknowns. Powers may be negative."""
+        places = [min(unknown.unknowns()) for unknown in unknowns]
+        below, ring = dict(self.denominator), self.symbols.ring
+        lowered = [below.pop(unknown.numerator, 0) for unknown in unknowns]
+        if Quotient(self.symbols, ring.one, below).unknowns().intersection(places):
+            raise Undecided(f"{self} divides by a sum")
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], int]] = {}
+        for term, coefficient in self.numerator.items():
+            powers = tuple(term[i] - k for i, k in zip(places, lowered, strict=True))
+            rest = tuple(0 if i in places else k for i, k in enumerate(term))
+            groups.setdefault(powers, {})[rest] = coefficient
+        return {k: Quotient(self.symbols, ring.from_dict(v), below) for k, v in groups.items()}
 
     def key(self) -> Hashable:
         """The same for quotients that are written the same."""

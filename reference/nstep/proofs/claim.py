@@ -1,14 +1,20 @@
 """What a claim is, and what comes of checking it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from types import MappingProxyType, ModuleType
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from nstep.spec.interfaces import Number
+from nstep.terminal import printable
 
+Record = TypeVar("Record", bound=type)
 Verdict: TypeAlias = Literal["proved", "refuted", "undecided"]
+
+BY_INDUCTION = "It also holds for a window of one step. So, by induction, it holds for every $n$."
+_LABEL = re.compile(r" (Hypothesis|Step|Conclusion|Proof): ")
 
 
 class Equation(NamedTuple):
@@ -25,9 +31,24 @@ Check: TypeAlias = Callable[[ModuleType], Iterable[Equation]]
 """Takes `nstep.spec`, or an edited copy, and gives every equation that the claim comes to."""
 
 
+class CrossCheck(NamedTuple):
+    """A general claim again, on small cases that plain Python runs one by one."""
+
+    scope: str
+    check: Check
+
+
+def prints_anywhere(record: Record) -> Record:
+    """Let a dataclass be printed to a stream that has no γ."""
+    plain = vars(record)["__repr__"]
+    setattr(record, "__repr__", lambda self: printable(plain(self)))  # noqa: B010
+    return record
+
+
+@prints_anywhere
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A statement about the specification. Only `statement` holds LaTeX; the rest is plain text.
+    """A statement about the specification. Only `statement` and `proof` hold LaTeX.
 
     Attributes:
         id: Its stable name.
@@ -38,6 +59,9 @@ class Claim:
         scope: The cases that are checked.
         method: How they are checked.
         general: Whether the scope has no bound. Otherwise the cases are enumerated.
+        lemma: Whether it is there for other proofs to use, and no result of its own.
+        proof: A general proof as a person would write it: each line's label and text.
+        cross_check: The small cases on which a general claim is checked a second way.
         holds: False for a plausible statement that is here to be refuted.
         algorithms: The ids of the algorithms that it concerns.
         functions: The functions of `spec.streams` that it concerns.
@@ -54,6 +78,9 @@ class Claim:
     scope: str
     method: str
     general: bool = False
+    lemma: bool = False
+    proof: tuple[tuple[str, str], ...] = ()
+    cross_check: CrossCheck | None = None
     holds: bool = True
     algorithms: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
@@ -63,6 +90,7 @@ class Claim:
     check: Check = field(repr=False)
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Counterexample:
     """Exact inputs at which two sides differ.
@@ -102,6 +130,7 @@ class Counterexample:
         return {**vars(self), "values": values, "left": str(self.left), "right": str(self.right)}
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Result:
     """The verdict on one claim.
@@ -130,6 +159,11 @@ class Result:
             return None
         return "general" if self.claim.general else "bounded"
 
+    @property
+    def label(self) -> str:
+        """The verdict in one word: "general", "lemma", "bounded", "refuted" or "undecided"."""
+        return "lemma" if self.kind and self.claim.lemma else self.kind or self.verdict
+
     def to_json(self) -> dict[str, Any]:
         """The claim and its verdict as one flat object."""
         return {
@@ -138,6 +172,8 @@ class Result:
             "kind": self.kind,
             "ok": self.ok,
             **{name: value for name, value in vars(self.claim).items() if name != "check"},
+            "proof": dict(self.claim.proof),
+            "cross_check": self.claim.cross_check and self.claim.cross_check.scope,
             "identities": self.identities,
             "counterexample": self.counterexample and self.counterexample.to_json(),
             "reason": self.reason,
@@ -152,13 +188,22 @@ class Topic:
         self.usual = usual
         self.claims: list[Claim] = []
 
-    def claim(self, title: str, **fields: Any) -> Callable[[Check], Check]:
-        """Make a claim of a check. Its name is the id, and its docstring the statement."""
+    def claim(self, title: str, text: str = "", **fields: Any) -> Callable[[Check], Check]:
+        """Make a claim of a check, whose name is the id.
+
+        `text`, by default its docstring, is the statement and then the lines of the proof. Each
+        of those starts with "Hypothesis:", "Step:", "Conclusion:" or "Proof:".
+        """
         fields = self.usual | fields
 
         def add(check: Check) -> Check:
             fields.setdefault("id", check.__name__.replace("_", "-"))
-            fields.setdefault("statement", " ".join((check.__doc__ or "").split()))
+            statement, *lines = _LABEL.split(" ".join((text or check.__doc__ or "").split()))
+            proof = dict(zip(lines[::2], lines[1::2], strict=True))
+            if "Step" in proof:
+                proof.setdefault("Conclusion", BY_INDUCTION)
+            fields.setdefault("statement", statement)
+            fields.setdefault("proof", tuple(proof.items()))
             self.claims.append(Claim(topic=self.name, title=title, check=check, **fields))
             return check
 

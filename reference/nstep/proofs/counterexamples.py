@@ -65,11 +65,9 @@ def _find(gap: Quotient) -> list[Fraction]:
 
 
 def _shows(gap: Quotient, point: Sequence[Fraction]) -> bool:
-    symbols = gap.symbols
     try:
-        return all(_at(x, point) > 0 for x in symbols.positive.values()) and all(
-            _at(x, point) != 0 for x in (gap, *symbols.nonzero.values())
-        )
+        assumed = all(_at(x, point) > 0 for x in gap.symbols.positive.values())
+        return assumed and _at(gap, point) != 0
     except ZeroDivisionError:
         return False
 

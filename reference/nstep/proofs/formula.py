@@ -12,11 +12,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import nstep.spec
 from nstep.errors import InputError
 from nstep.proofs.algebra import Quotient, Symbols, Undecided
-from nstep.proofs.claim import Counterexample, Equation
+from nstep.proofs.claim import Counterexample, Equation, prints_anywhere
 from nstep.proofs.counterexamples import counterexample
 from nstep.proofs.episodes import Episode
 from nstep.proofs.report import counterexample_lines, paragraph
 from nstep.spec.interfaces import Number
+from nstep.terminal import printable
 
 SCOPE = (
     "From t = 0, every choice of actions, for n ≤ 4 with 2 actions and n ≤ 2 with 3. "
@@ -62,6 +63,7 @@ class SymbolicEpisode:
 Formula: TypeAlias = Callable[[SymbolicEpisode, int, int], Number]
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Comparison:
     """What a formula is. Print it for a report.
@@ -92,6 +94,9 @@ class Comparison:
         return self.ok
 
     def __str__(self) -> str:
+        return printable(self._text())
+
+    def _text(self) -> str:
         name = f"the {self.quantity} of {', '.join(self.algorithms)}"
         if self.counterexample:
             lines = counterexample_lines(self.counterexample, ("your formula", self.algorithms[0]))

@@ -16,6 +16,7 @@ _PLAIN = {
     r"\mathbb{E}": "E",
     r"\alpha": "α",
     r"\gamma": "γ",
+    r"\varepsilon": "ε",
     r"\delta": "δ",
     r"\lambda": "λ",
     r"\pi": "π",

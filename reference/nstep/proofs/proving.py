@@ -7,8 +7,8 @@ from types import ModuleType
 import nstep.spec
 from nstep.errors import InputError
 from nstep.proofs.algebra import Undecided
-from nstep.proofs.claim import Claim, Result
-from nstep.proofs.claims import CLAIMS
+from nstep.proofs.catalogue import CLAIMS
+from nstep.proofs.claim import Check, Claim, Result
 from nstep.proofs.counterexamples import counterexample, difference, written
 
 
@@ -38,25 +38,33 @@ def results(ids: Iterable[str] | str | None, spec: ModuleType = nstep.spec) -> I
     def result(id: str) -> Result:
         if id not in known:
             claim = CLAIMS[id]
-            if missing := [lemma for lemma in claim.rests_on if not result(lemma).ok]:
+            missing = [lemma for lemma in claim.rests_on if not result(lemma).ok]
+            known[id] = decide(claim, spec)
+            if missing and known[id].verdict != "refuted":
                 reason = f"it rests on {', '.join(missing)}, which isn't proved"
                 known[id] = Result(claim, "undecided", 0, reason=reason)
-            else:
-                known[id] = decide(claim, spec)
         return known[id]
 
     return map(result, wanted)
 
 
 def decide(claim: Claim, spec: ModuleType) -> Result:
-    """Check the claim's equations, up to the first that fails."""
+    """Check the claim's equations, up to the first that fails. Small cases come first."""
+    if claim.cross_check:
+        small = _check(claim, claim.cross_check.check, False, spec)
+        if small.verdict != "proved":
+            return small
+    return _check(claim, claim.check, claim.general, spec)
+
+
+def _check(claim: Claim, check: Check, general: bool, spec: ModuleType) -> Result:
     held = 0
     try:
-        for equation in claim.check(spec):
+        for equation in check(spec):
             gap = difference(equation)
             if gap.is_zero():
                 held += 1
-            elif claim.general:
+            elif general:
                 # A step of an induction can fail though what it was to show is true.
                 raise Undecided(f"the sides differ by {written(gap)} ({equation.where})")
             else:

@@ -39,9 +39,11 @@ def details(result: Result) -> str:
     claim = result.claim
     parts = {
         "Statement" if claim.holds else "False claim": plain(claim.statement).replace("`", ""),
+        **{label: plain(text).replace("`", "") for label, text in claim.proof},
         "Assumes": " ".join(claim.assumptions),
         "Scope": claim.scope,
         "Method": claim.method,
+        "Cross-check": claim.cross_check.scope if claim.cross_check else "",
         "Rests on": ", ".join(claim.rests_on),
     }
     lines = [paragraph(label, text) for label, text in parts.items() if text]
@@ -62,15 +64,16 @@ def listing(results: Iterable[Result]) -> Iterator[str]:
 
 def summary(results: list[Result]) -> str:
     """The count of each verdict."""
-    counts = Counter((r.kind or r.verdict) if r.ok else "failed" for r in results)
+    counts = Counter(r.label if r.ok else "failed" for r in results)
     return (
-        f"{counts['general']} proved in general, {counts['bounded']} proved within bounds, "
+        f"{counts['general']} proved in general, {counts['lemma']} lemmas, "
+        f"{counts['bounded']} proved within bounds, "
         f"{counts['refuted']} refuted as intended, {counts['failed']} failed."
     )
 
 
 def _verdict(result: Result) -> str:
-    verdict = f"{result.verdict} ({result.kind})" if result.kind else result.verdict
+    verdict = f"{result.verdict} ({result.label})" if result.kind else result.verdict
     return verdict if result.ok else f"FAILED: {verdict}"
 
 

@@ -5,15 +5,8 @@ from types import ModuleType
 
 from nstep.proofs.algebra import Symbols
 from nstep.proofs.claim import Equation, Topic
-from nstep.proofs.induction import (
-    COVERAGE,
-    FROZEN,
-    bases,
-    by_induction,
-    same_return,
-    steps,
-    windows,
-)
+from nstep.proofs.induction import COVERAGE, FROZEN, by_induction, same_return
+from nstep.proofs.windows import bases, steps, windows
 
 topic = Topic("Control variates")
 
@@ -28,7 +21,8 @@ SECOND_FORM = (
 @by_induction(
     topic,
     "The two written forms of 7.14 agree",
-    statement=f"The return of `control-variate-sarsa` is both ${FIRST_FORM}$ and ${SECOND_FORM}$.",
+    text=f"""The return of `control-variate-sarsa` is both ${FIRST_FORM}$ and ${SECOND_FORM}$.
+    Proof: Multiply out the brackets. Both forms have the same four terms as the step function.""",
     assumptions=(FROZEN, COVERAGE),
     algorithms=("control-variate-sarsa",),
     equations=("7.14",),
@@ -46,7 +40,11 @@ def control_variate_forms(spec: ModuleType) -> Iterator[Equation]:
     equations=("7.1", "7.13"),
 )
 def ratio_one(spec: ModuleType) -> Iterator[Equation]:
-    r"""If every $\rho_k = 1$, then 7.13 is the return 7.1, with its control variate or without."""
+    r"""If every $\rho_k = 1$, then 7.13 is the return 7.1, with its control variate or without.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: With $\rho_t = 1$, $\rho_t (R_{t+1} + \gamma G) + (1 - \rho_t) V(S_t)$ is
+    $R_{t+1} + \gamma G$."""
     for algorithm in "control-variate-td", "per-decision-td":
         yield from same_return(spec, algorithm, "td", {"b(A_t|S_t)": r"\pi(A_t|S_t)"})
 
@@ -59,7 +57,10 @@ def ratio_one(spec: ModuleType) -> Iterator[Equation]:
 )
 def ratio_zero(spec: ModuleType) -> Iterator[Equation]:
     r"""If $\rho_t = 0$, then 7.13 gives $G_{t:h} = V(S_t)$, and the update changes nothing.
-    Without the control variate it gives $0$."""
+    Without the control variate it gives $0$.
+
+    Proof: In $\rho_t (R_{t+1} + \gamma G_{t+1:h}) + (1 - \rho_t) V(S_t)$, only the last term is
+    left."""
     for w in windows(spec, {r"\pi(A_t|S_t)": "0"}):
         yield Equation(w.where, w.G("control-variate-td"), w.read("V(S_t)"))
         yield Equation(w.where, w.G("per-decision-td"), 0)
@@ -72,13 +73,16 @@ def ratio_zero(spec: ModuleType) -> Iterator[Equation]:
     method="The control variate is what it adds to the shipped step. One action's share of the "
     "mean is checked on unknowns; the shares sum to 0 since b and π sum to 1, and πQ to V̄.",
     general=True,
+    lemma=True,
     algorithms=("control-variate-td", "control-variate-sarsa"),
     equations=("7.13", "7.14"),
 )
 def control_variate_mean(spec: ModuleType) -> Iterator[Equation]:
     r"""Action $a$ adds $(b(a|s) - \pi(a|s)) V(s)$ to the mean of the control variate of 7.13,
     and $\gamma (b(a|s) \bar V(s) - \pi(a|s) Q(s,a))$ to that of 7.14. Over the actions, both
-    sum to $0$."""
+    sum to $0$.
+
+    Proof: $b \rho = \pi$. Both $b$ and $\pi$ sum to $1$, and $\pi Q$ sums to $\bar V$."""
     R, gamma, G, pi, b, V, Q = map(Symbols(), ("R", "γ", "G", "π", "b", "V", "Q"))
     step, rho = spec.steps, pi / b
     plain = step.per_decision_step(R, gamma, G, rho)

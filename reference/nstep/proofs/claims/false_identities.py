@@ -8,8 +8,8 @@ from typing import Any
 from nstep.proofs.claim import Equation, Topic
 from nstep.proofs.claims.q_sigma import whole_returns_mixed
 from nstep.proofs.episodes import lengthening
-from nstep.proofs.expectations import START, tree, trees
 from nstep.proofs.induction import COVERAGE, FROZEN
+from nstep.proofs.trees import START, tree, trees
 from nstep.worlds.recording import RecordingTable
 from nstep.worlds.replay import Replay
 
@@ -29,14 +29,16 @@ topic = Topic("Refuted: identities that don't hold", **REFUTATION)
 
 
 @topic.claim(
-    "On-policy, Q(σ) at σ = 1 is Sarsa",
+    "With b = π and σ = 1, the book's Q(σ) of 7.17 is Sarsa",
     assumptions=(FROZEN, "b = π."),
     algorithms=("q-sigma", "sarsa"),
     equations=("7.4", "7.17"),
     sides=("q-sigma", "sarsa"),
 )
 def q_sigma_is_sarsa(spec: ModuleType) -> Iterator[Equation]:
-    r"""With every $\sigma_k = 1$ and every $\rho_k = 1$, the return 7.17 is the return 7.4."""
+    r"""With every $\sigma_k = 1$ and every $\rho_k = 1$, the return 7.17 is the return 7.4.
+    (That is true of `q-sigma-mixed`. But 7.17 keeps its control variate, so each step adds
+    $\gamma (\bar V(S_k) - Q(S_k,A_k))$, which is $0$ only on average.)"""
     for episode in lengthening():
         times = range(episode.T + 1)
         G = episode.G(spec, "q-sigma", sigma=[1 for _ in times], b=list(map(episode.taken, times)))

@@ -5,7 +5,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from nstep.proofs.claim import Equation, Topic
-from nstep.proofs.induction import COVERAGE, FROZEN, by_induction, windows
+from nstep.proofs.induction import COVERAGE, FROZEN, by_induction
+from nstep.proofs.windows import PI, windows
 from nstep.spec import ALGORITHMS
 
 topic = Topic("One recursion")
@@ -40,7 +41,6 @@ V, Q = "V(S_t)", "Q(S_t,A_t)"
 TD_ERROR = r"R_{t+1} + \gamma V(S_{t+1}) - V(S_t)"
 SARSA_ERROR = r"R_{t+1} + \gamma Q(S_{t+1},A_{t+1}) - Q(S_t,A_t)"
 EXPECTED_ERROR = r"R_{t+1} + \gamma \bar V(S_{t+1}) - Q(S_t,A_t)"
-PI = r"\pi(A_{t+1}|S_{t+1})"
 
 FAMILY = (
     Member(("td", "off-policy-td"), V, TD_ERROR, "1", exercise="7.1"),
@@ -63,13 +63,18 @@ FAMILY = (
 )
 
 
-def _statement(member: Member) -> str:
-    last = rf" The last error, at $t = h - 1$, is ${member.last_error}$."
-    return (
-        rf"$G_{{t:h}} - {member.estimate} = \sum_{{k=t}}^{{h-1}} \gamma^{{k-t}} "
-        rf"c_t \cdots c_{{k-1}} \delta_k$, where $\delta_t = {member.error}$ and "
-        rf"$c_t = {member.trace}$.{last if member.last_error else ''}"
-    )
+def _text(member: Member) -> str:
+    last = rf"The last error, at $t = h - 1$, is ${member.last_error}$."
+    return rf"""$G_{{t:h}} - {member.estimate} = \sum_{{k=t}}^{{h-1}} \gamma^{{k-t}}
+    c_t \cdots c_{{k-1}} \delta_k$, where $\delta_t = {member.error}$ and $c_t = {member.trace}$.
+    {last if member.last_error else ""}
+    Hypothesis: ${_rest(member)}$ is the sum from $t + 1$.
+    Step: The step function gives
+    $G_{{t:h}} - {member.estimate} = \delta_t + \gamma c_t ({_rest(member)})$."""
+
+
+def _rest(member: Member) -> str:
+    return f"G_{{t+1:h}} - {member.estimate.replace('_t', '_{t+1}')}"
 
 
 def _add(member: Member) -> None:
@@ -80,14 +85,13 @@ def _add(member: Member) -> None:
         topic,
         f"The return of {algorithm.id} is a sum of TD errors{exercise}",
         id=member.claim,
-        statement=_statement(member),
+        text=_text(member),
         assumptions=(FROZEN, COVERAGE) if algorithm.needs_behaviour else (FROZEN,),
         algorithms=member.algorithms,
         equations=tuple(algorithm.equations.split(", ")),
     )
     def check(spec: ModuleType) -> Iterator[Equation]:
-        rest = f"G_{{t+1:h}} - {member.estimate.replace('_t', '_{t+1}')}"
-        recursion = rf"{member.error} + \gamma ({member.trace}) ({rest})"
+        recursion = rf"{member.error} + \gamma ({member.trace}) ({_rest(member)})"
         for w in windows(spec):
             errors = w.read((member.last_error or member.error) if w.single else recursion)
             for id in member.algorithms:

@@ -5,21 +5,11 @@ from itertools import product
 from types import ModuleType
 
 from nstep.proofs.claim import Equation, Topic
-from nstep.proofs.claims.ends import ONE_STEP
 from nstep.proofs.episodes import Episode
-from nstep.proofs.induction import (
-    COVERAGE,
-    FROZEN,
-    bases,
-    by_induction,
-    same_return,
-    steps,
-    windows,
-)
+from nstep.proofs.induction import COVERAGE, FROZEN, at_one_step, by_induction, same_return
+from nstep.proofs.windows import SIGMA, bases, steps, windows
 
 topic = Topic("Q(σ)")
-
-SIGMA = r"\sigma_{t+1}"
 
 
 @by_induction(
@@ -29,7 +19,10 @@ SIGMA = r"\sigma_{t+1}"
     equations=("7.16", "7.17"),
 )
 def sigma_zero(spec: ModuleType) -> Iterator[Equation]:
-    r"""If every $\sigma_k = 0$, then `q-sigma` and `q-sigma-mixed` both have the return 7.16."""
+    r"""If every $\sigma_k = 0$, then `q-sigma` and `q-sigma-mixed` both have the return 7.16.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: Each step is then $R_{t+1} + \gamma \bar V + \gamma \pi (G - Q)$, at time $t + 1$."""
     for algorithm in "q-sigma", "q-sigma-mixed":
         yield from same_return(spec, algorithm, "tree-backup", {SIGMA: "0"})
 
@@ -42,18 +35,25 @@ def sigma_zero(spec: ModuleType) -> Iterator[Equation]:
     equations=("7.14", "7.17"),
 )
 def sigma_one(spec: ModuleType) -> Iterator[Equation]:
-    r"""If every $\sigma_k = 1$, then `q-sigma` has the return of `control-variate-sarsa`."""
+    r"""If every $\sigma_k = 1$, then `q-sigma` has the return of `control-variate-sarsa`.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: $\sigma \rho + (1 - \sigma) \pi$ is $\rho$, which turns 7.17 into 7.14."""
     return same_return(spec, "q-sigma", "control-variate-sarsa", {SIGMA: "1"})
 
 
 @by_induction(
     topic,
-    "The on-policy Q(σ) at σ = 1 is Sarsa",
+    "The Q(σ) without control variates, q-sigma-mixed, is Sarsa at σ = 1",
     algorithms=("q-sigma-mixed", "sarsa"),
     equations=("7.4",),
 )
 def mixed_sigma_one(spec: ModuleType) -> Iterator[Equation]:
-    r"""If every $\sigma_k = 1$, then `q-sigma-mixed` has the return of `sarsa`."""
+    r"""If every $\sigma_k = 1$, then `q-sigma-mixed` has the return of `sarsa`. The book's
+    7.17 doesn't: it keeps a control variate, even on-policy.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: The share of tree backup is $1 - \sigma = 0$, which leaves $R_{t+1} + \gamma G$."""
     return same_return(spec, "q-sigma-mixed", "sarsa", {SIGMA: "1"})
 
 
@@ -65,20 +65,26 @@ def mixed_sigma_one(spec: ModuleType) -> Iterator[Equation]:
 )
 def mixed_expected_sarsa(spec: ModuleType) -> Iterator[Equation]:
     r"""Within one window, $\sigma_k = 1$ for $k < h$ and $\sigma_h = 0$ give `q-sigma-mixed` the
-    return of `expected-sarsa`."""
+    return of `expected-sarsa`.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: With $\sigma = 1$, both steps are $R_{t+1} + \gamma G$.
+    Conclusion: With $\sigma_h = 0$, the last step is $R_h + \gamma \bar V(S_h)$ in both. So, by
+    induction, they are equal for every $n$."""
     for w in bases(spec, {SIGMA: "0"}) + steps(spec, {SIGMA: "1"}):
         yield Equation(w.where, w.G("q-sigma-mixed"), w.G("expected-sarsa"))
 
 
-@by_induction(
+@at_one_step(
     topic,
     "One step of Q(σ) is Expected Sarsa, for every σ",
     algorithms=("q-sigma", "expected-sarsa"),
     equations=("7.7", "7.17"),
-    **ONE_STEP,
 )
 def one_step_q_sigma(spec: ModuleType) -> Iterator[Equation]:
-    r"""At $n = 1$ the returns of `q-sigma` and `expected-sarsa` are equal, whatever $\sigma$ is."""
+    r"""At $n = 1$ the returns of `q-sigma` and `expected-sarsa` are equal, whatever $\sigma$ is.
+
+    Proof: $G_{h:h} = Q(S_h,A_h)$, so the term of 7.17 that holds $\sigma$ is $0$."""
     for w in bases(spec):
         yield Equation(w.where, w.G("q-sigma"), w.G("expected-sarsa"))
 
@@ -86,13 +92,17 @@ def one_step_q_sigma(spec: ModuleType) -> Iterator[Equation]:
 @by_induction(
     topic,
     "Step by step, Q(σ) is the σ-weighted mean of 7.14 and tree backup",
+    lemma=True,
     assumptions=(FROZEN, COVERAGE),
     algorithms=("q-sigma", "control-variate-sarsa", "tree-backup"),
     equations=("7.14", "7.16", "7.17"),
 )
 def sigma_mixes_steps(spec: ModuleType) -> Iterator[Equation]:
     r"""From one and the same $G_{t+1:h}$, a step of 7.17 makes $\sigma_{t+1}$ times what a step of
-    7.14 makes, plus $1 - \sigma_{t+1}$ times what a step of 7.16 makes."""
+    7.14 makes, plus $1 - \sigma_{t+1}$ times what a step of 7.16 makes.
+
+    Proof: All three are $R_{t+1} + \gamma \bar V + \gamma c (G - Q)$, which is linear in $c$. And
+    $c$ is $\rho$ in 7.14, $\pi$ in 7.16, and $\sigma \rho + (1 - \sigma) \pi$ in 7.17."""
     for w in windows(spec):
         sigma = w.read(SIGMA)
         mean = sigma * w.G("control-variate-sarsa") + (1 - sigma) * w.G("tree-backup")

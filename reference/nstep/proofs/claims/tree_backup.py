@@ -1,31 +1,27 @@
 """Equations 7.15 and 7.16."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import product
 from types import ModuleType
 
-from nstep.proofs.algebra import Symbols
 from nstep.proofs.claim import Equation, Topic
-from nstep.proofs.claims.ends import ONE_STEP
-from nstep.proofs.induction import FROZEN, bases, by_induction, same_return, steps, windows
-from nstep.worlds.recording import RecordingTable
+from nstep.proofs.induction import FROZEN, at_one_step, by_induction, same_return
+from nstep.proofs.windows import PI, bases, steps, windows
 
 topic = Topic("Tree backup")
 
-PI = r"\pi(A_{t+1}|S_{t+1})"
 B = "b(A_{t+1}|S_{t+1})"
 
 
-@by_induction(
+@at_one_step(
     topic,
     "One step of tree backup is Expected Sarsa",
     algorithms=("tree-backup", "expected-sarsa"),
     equations=("7.7", "7.15"),
-    **ONE_STEP | {"rests_on": ("sums-over-actions",)},
 )
 def one_step_tree_backup(spec: ModuleType) -> Iterator[Equation]:
-    """At $n = 1$ the returns of `tree-backup` and `expected-sarsa` are equal."""
+    r"""At $n = 1$ the returns of `tree-backup` and `expected-sarsa` are equal.
+
+    Proof: $G_{h:h} = Q(S_h,A_h)$, so the taken action and the others add up to $\bar V(S_h)$."""
     for w in bases(spec):
         yield Equation(w.where, w.G("tree-backup"), w.G("expected-sarsa"))
 
@@ -37,7 +33,10 @@ def one_step_tree_backup(spec: ModuleType) -> Iterator[Equation]:
     equations=("7.14", "7.16"),
 )
 def tree_backup_as_control_variate(spec: ModuleType) -> Iterator[Equation]:
-    r"""With $\pi(A_k|S_k)$ in place of every $\rho_k$, the return 7.14 is the return 7.16."""
+    r"""With $\pi(A_k|S_k)$ in place of every $\rho_k$, the return 7.14 is the return 7.16.
+
+    Hypothesis: The returns from $t + 1$ are the same $G$.
+    Step: $\pi (G - Q) + \bar V$ is $\pi G$ plus the other actions' share, $\bar V - \pi Q$."""
     return same_return(spec, "tree-backup", "control-variate-sarsa", {B: "1"})
 
 
@@ -50,37 +49,28 @@ def tree_backup_as_control_variate(spec: ModuleType) -> Iterator[Equation]:
 )
 def tree_backup_greedy(spec: ModuleType) -> Iterator[Equation]:
     r"""If $A_{t+1}$ is the greedy action, then $G_{t:h} = R_{t+1} + \gamma G_{t+1:h}$. If it
-    isn't, then $G_{t:h} = R_{t+1} + \gamma \bar V(S_{t+1})$, and nothing later counts."""
+    isn't, then $G_{t:h} = R_{t+1} + \gamma \bar V(S_{t+1})$, and nothing later counts.
+
+    Proof: A step is $R_{t+1} + \gamma (\bar V - \pi Q) + \gamma \pi G_{t+1:h}$. For the greedy
+    action, $\pi = 1$ and $\bar V = Q$. For any other, $\pi = 0$."""
     for w in steps(spec, {PI: "1", r"\bar V(S_{t+1})": "Q(S_{t+1},A_{t+1})"}):
         yield Equation(w.where, w.G("tree-backup"), w.read(r"R_{t+1} + \gamma G_{t+1:h}"))
     for w in windows(spec, {PI: "0"}):
         yield Equation(w.where, w.G("tree-backup"), w.read(r"R_{t+1} + \gamma \bar V(S_{t+1})"))
 
 
-@topic.claim(
-    "Under a greedy target, V̄ is the largest action value",
-    assumptions=("π is the shipped ε-greedy policy with ε = 0.",),
-    scope="Up to 3 actions, in every order of their values, ties included, under both tie rules.",
-    method="The shipped policy and sum run on unknown values whose order is assumed.",
-    algorithms=("tree-backup", "expected-sarsa"),
-    equations=("7.8",),
+@by_induction(
+    topic,
+    "Tree backup needs no b",
+    method="The whole shipped return runs on a window of unknown length, with b and without it.",
+    algorithms=("tree-backup",),
+    equations=("7.16",),
 )
-def greedy_expected_value(spec: ModuleType) -> Iterator[Equation]:
-    r"""$\bar V(s) = \max_a Q(s,a)$, so that one step of tree backup is Q-learning."""
-    x = Symbols()
-    levels = x.ascending(["low", "middle", "high"])
-    for width, split in product((1, 2, 3), (False, True)):
-        for ranks in product(range(width), repeat=width):
-            Q = RecordingTable([[levels[rank] for rank in ranks]])
-            greedy = spec.policies.EpsilonGreedy(Q, Fraction(0), split)
-            V_bar = spec.policies.expected_value(Q, greedy, 0)
-            yield Equation(f"Q = {Q.to_lists()[0]}", V_bar, levels[max(ranks)])
-
-
-@by_induction(topic, "Tree backup needs no b", algorithms=("tree-backup",), equations=("7.16",))
 def tree_backup_without_b(spec: ModuleType) -> Iterator[Equation]:
-    """The return 7.16 is the same whatever the probabilities with which the actions were chosen."""
+    """The return 7.16 is the same whatever the probabilities with which the actions were chosen.
+
+    Proof: No pass of its loop reads $b$."""
     for w in windows(spec):
-        with_b = w.G("tree-backup")
+        with_b = w.whole("tree-backup", w.t)
         w.e = w.e._replace(b=None)
-        yield Equation(w.where, w.G("tree-backup"), with_b)
+        yield Equation(w.where, w.whole("tree-backup", w.t), with_b)

@@ -6,10 +6,9 @@ from typing import Any
 
 from nstep.proofs.claim import Equation, Topic
 from nstep.proofs.claims.false_identities import ONE_EXAMPLE, REFUTATION
-from nstep.proofs.claims.importance_sampling import short_product
 from nstep.proofs.episodes import Episode, lengthening
-from nstep.proofs.expectations import Model, trees
 from nstep.proofs.induction import COVERAGE, FROZEN
+from nstep.proofs.trees import Model, trees
 from nstep.spec.interfaces import Number
 from nstep.spec.returns import Experience
 from nstep.worlds.builtin import cliff_walking
@@ -92,9 +91,12 @@ def short_ratio_product(spec: ModuleType) -> Iterator[Equation]:
     r"""The expected update of 7.11 is the same with $\rho_{\tau+1:\tau+n-1}$ for
     $\rho_{\tau+1:\tau+n}$."""
     id = "off-policy-sarsa"
-    return _against_mean(
-        spec, id, lambda m: m.expectation(m.update(spec, id, short_product(spec, m)), m.b)
-    )
+
+    def slip(m: Model) -> Number:
+        update = m.update(spec, id, lambda e, h: spec.returns.ratio_product(e, 1, h - 1, m.pi))
+        return m.expectation(update, m.b)
+
+    return _against_mean(spec, id, slip)
 
 
 @topic.claim(

@@ -16,13 +16,8 @@ TREES = ((1, 2, 1), (2, 2, 1), (3, 2, 1), (4, 2, 1), (1, 3, 1), (2, 3, 1), (1, 2
 """Each is n, the number of actions, and the number of non-terminal outcomes of an action."""
 
 TREE_SCOPE = (
-    "n ≤ 4 with 2 actions and n ≤ 2 with 3, in every MDP in which an action either ends the "
-    "episode or leads to one next state, by chance; and n ≤ 2 with 2 actions and two next states. "
-    "Each outcome has one reward."
-)
-ENUMERATION = (
-    "The shipped functions run on every path of an MDP that is unrolled into a tree. Each "
-    "probability, reward and estimate in it is an unknown, and the paths are summed by probability."
+    "A sum over every path of an MDP of unknowns. n ≤ 4 with 2 actions and n ≤ 2 with 3, where an "
+    "action either ends the episode or leads to one next state; n ≤ 2 with two next states."
 )
 TERMINAL = 0
 START = 1
