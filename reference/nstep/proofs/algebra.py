@@ -18,8 +18,9 @@ import sympy
 from sympy.polys.rings import PolyRing
 
 from nstep.arithmetic import exact
-from nstep.spec.interfaces import Number
 
+Number: TypeAlias = Any
+"""An `int`, a `Fraction` or a `Quotient`."""
 Polynomial: TypeAlias = Any
 Factors: TypeAlias = dict[Polynomial, int]
 """A product, as the power of each factor."""

@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
-from nstep.proofs.algebra import Undecided
+from nstep.proofs.algebra import Number, Undecided
 from nstep.proofs.claim import Check, Equation, Topic
 from nstep.proofs.induction import lemmas
 from nstep.proofs.notation import plain
 from nstep.proofs.windows import LONG, PI, Q_NEXT, SIGMA, V_BAR, Window, unknowns
 from nstep.spec import ALGORITHMS
-from nstep.spec.interfaces import Number
 
 GIVEN, ACTION, OUTCOME, NEXT_ACTION, REST = range(5)
 DECIDED_BY = {

@@ -7,7 +7,7 @@ from fractions import Fraction
 from types import MappingProxyType, ModuleType
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from nstep.spec.interfaces import Number
+from nstep.proofs.algebra import Number
 from nstep.terminal import printable
 
 Record = TypeVar("Record", bound=type)

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
-from nstep.proofs.algebra import Symbols
-from nstep.spec.interfaces import Number
+from nstep.proofs.algebra import Number, Symbols
 from nstep.worlds.recording import RecordingTable
 from nstep.worlds.replay import Replay
 

@@ -9,10 +9,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from nstep.proofs.algebra import Quotient, Undecided
+from nstep.proofs.algebra import Number, Quotient, Undecided
 from nstep.proofs.integers import Index, Integer, Lookup, Span, surely_ascending
 from nstep.proofs.loops import Loops
-from nstep.spec.interfaces import Number
 
 Names = dict[str, Any]
 

@@ -11,12 +11,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import nstep.spec
 from nstep.errors import InputError
-from nstep.proofs.algebra import Quotient, Symbols, Undecided
+from nstep.proofs.algebra import Number, Quotient, Symbols, Undecided
 from nstep.proofs.claim import Counterexample, Equation, prints_anywhere
 from nstep.proofs.counterexamples import counterexample
 from nstep.proofs.episodes import Episode
 from nstep.proofs.report import counterexample_lines, paragraph
-from nstep.spec.interfaces import Number
 from nstep.terminal import printable
 
 SCOPE = (

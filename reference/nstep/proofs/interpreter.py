@@ -15,11 +15,10 @@ from operator import itemgetter
 from types import FunctionType, MethodType
 from typing import Any
 
-from nstep.proofs.algebra import Symbols, Undecided
+from nstep.proofs.algebra import Number, Symbols, Undecided
 from nstep.proofs.expressions import Expressions, Names, bound
 from nstep.proofs.integers import Index, Integer, surely_ascending
 from nstep.proofs.loops import Loops
-from nstep.spec.interfaces import Number
 
 
 class Interpreter:

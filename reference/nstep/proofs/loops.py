@@ -10,9 +10,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise, product
 
-from nstep.proofs.algebra import Symbols, Undecided
+from nstep.proofs.algebra import Number, Symbols, Undecided
 from nstep.proofs.integers import Index, Span, count, surely_ascending
-from nstep.spec.interfaces import Number
 
 Place = tuple[int, int]
 Pass = Callable[[Index, list[Number]], list[Number]]

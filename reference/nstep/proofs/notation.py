@@ -6,7 +6,7 @@ A formula that a claim prints is read from that same text, so the two can't drif
 import re
 from collections.abc import Callable
 
-from nstep.spec.interfaces import Number
+from nstep.proofs.algebra import Number
 
 _PLAIN = {
     r"\bar V": "V̄",

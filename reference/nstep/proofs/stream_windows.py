@@ -12,12 +12,11 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
-from nstep.proofs.algebra import VALUES, Symbols
+from nstep.proofs.algebra import VALUES, Number, Symbols
 from nstep.proofs.claim import CrossCheck, Equation, Topic
 from nstep.proofs.induction import lemmas
 from nstep.proofs.integers import Index, Lookup, count
 from nstep.proofs.windows import LENGTHS, Window
-from nstep.spec.interfaces import Number
 
 ENDS = ((False, False), (True, False), (False, True), (True, True))
 """`terminated` and `truncated` at the last step of a window."""

@@ -5,8 +5,8 @@ from itertools import product
 from types import ModuleType
 from typing import TypeAlias
 
-from nstep.proofs.algebra import Symbols
-from nstep.spec.interfaces import Number, Policy
+from nstep.proofs.algebra import Number, Symbols
+from nstep.spec.interfaces import Policy
 from nstep.spec.returns import Experience
 from nstep.worlds.mdp import Outcome
 from nstep.worlds.recording import RecordingTable

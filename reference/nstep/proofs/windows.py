@@ -8,11 +8,10 @@ from itertools import product
 from types import MappingProxyType, ModuleType
 from typing import Any
 
-from nstep.proofs.algebra import Symbols
+from nstep.proofs.algebra import Number, Symbols
 from nstep.proofs.integers import Index, Lookup, count
 from nstep.proofs.interpreter import Interpreter
 from nstep.proofs.notation import evaluate, plain
-from nstep.spec.interfaces import Number
 
 NOTHING: Mapping[str, str] = MappingProxyType({})
 LONG = 3 + count("j")

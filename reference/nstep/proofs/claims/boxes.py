@@ -5,10 +5,9 @@ from itertools import product
 from types import ModuleType
 from typing import Any
 
-from nstep.proofs.algebra import Symbols
+from nstep.proofs.algebra import Number, Symbols
 from nstep.proofs.claim import Equation, Topic
 from nstep.spec import ALGORITHMS, Algorithm
-from nstep.spec.interfaces import Number
 from nstep.worlds.recording import Entry, RecordingTable
 from nstep.worlds.replay import Replay
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from types import ModuleType
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.averages import OUTCOME, Chance, hypothesis, in_any_mdp
 from nstep.proofs.claim import CrossCheck, Equation, Topic
 from nstep.proofs.induction import COVERAGE, FROZEN, by_induction
@@ -11,7 +12,6 @@ from nstep.proofs.notation import plain
 from nstep.proofs.trees import START, TERMINAL, TREE_SCOPE, Model, trees
 from nstep.proofs.windows import Q_NEXT, SIGMA, V_BAR, Window, windows
 from nstep.spec import ALGORITHMS, Algorithm
-from nstep.spec.interfaces import Number
 
 topic = Topic("Fixed points and error reduction")
 

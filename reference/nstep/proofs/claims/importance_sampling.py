@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from types import ModuleType
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.averages import NEXT_ACTION, OUTCOME, Chance, in_any_mdp
 from nstep.proofs.claim import CrossCheck, Equation, Topic
 from nstep.proofs.induction import COVERAGE, FROZEN
 from nstep.proofs.trees import TREE_SCOPE, trees
 from nstep.proofs.windows import Q_NEXT, Window
 from nstep.spec import ALGORITHMS
-from nstep.spec.interfaces import Number
 
 topic = Topic("Importance sampling")
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.claim import Equation, Topic
 from nstep.proofs.claims.false_identities import ONE_EXAMPLE, REFUTATION
 from nstep.proofs.episodes import Episode, lengthening
 from nstep.proofs.induction import COVERAGE, FROZEN
 from nstep.proofs.trees import Model, trees
-from nstep.spec.interfaces import Number
 from nstep.spec.returns import Experience
 from nstep.worlds.builtin import cliff_walking
 from nstep.worlds.exact import optimal_action_values

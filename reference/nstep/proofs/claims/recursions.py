@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from types import ModuleType
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.claim import Equation, Topic
 from nstep.proofs.induction import EVERY_N, FROZEN
 from nstep.proofs.integers import Index, Lookup, count
 from nstep.proofs.interpreter import Interpreter
 from nstep.proofs.windows import STEPS, bases, steps
 from nstep.spec import ALGORITHMS
-from nstep.spec.interfaces import Number
 
 topic = Topic(
     "Lemmas: each function obeys its recursion",

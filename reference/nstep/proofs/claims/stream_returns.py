@@ -2,12 +2,12 @@
 
 from types import ModuleType
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.claim import Topic
 from nstep.proofs.induction import COVERAGE
 from nstep.proofs.integers import count
 from nstep.proofs.stream_windows import ONE_TABLE, Pairs, StreamWindow, on_streams
 from nstep.proofs.windows import Q_NEXT, RHO, V_BAR
-from nstep.spec.interfaces import Number
 
 topic = Topic(
     "Returns over streams: the chapter's returns",

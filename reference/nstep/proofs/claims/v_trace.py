@@ -3,10 +3,10 @@
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.claim import Topic
 from nstep.proofs.induction import COVERAGE
 from nstep.proofs.stream_windows import ONE_TABLE, Pairs, StreamWindow, on_streams
-from nstep.spec.interfaces import Number
 
 topic = Topic("Returns over streams: V-trace", functions=("v_trace",))
 
