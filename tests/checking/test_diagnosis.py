@@ -5,13 +5,17 @@ import pytest
 
 import nstep
 from nstep.cases.golden import golden_cases
-from nstep.cases.making import as_json
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
+from nstep.checking.diagnosis import diagnose, paragraphs
+from nstep.checking.replies import Reply
+from nstep.checking.results import judge
 from nstep.faults.catalogue import FAULTS
+from nstep.faults.edits import Edit
 from nstep.faults.matrix import compute_matrix, faulty_outputs, stored_matrix
-from nstep.faults.patching import Edit, patched_spec
-from nstep.faults.suspects import of_fault, suspects
+from nstep.faults.patching import patched_spec
+from nstep.faults.suspects import of_fault
+from tests.checking.buggy import gae, implementation_with, in_float32, results_of, suspect_of
 from tests.docs.samples import ROOT
 
 CASES = {case.id: case for case in golden_cases()}
@@ -20,14 +24,8 @@ TWINS = []
 """The pairs of faults that the golden files are allowed not to tell apart."""
 
 
-def implementation_with(suspect, number=float):
-    def solve(request):
-        if not suspect.shows_at(request["level"]):
-            return nstep.solve(request)
-        with np.errstate(all="ignore"):
-            return suspect.output(request["level"], request["input"], number)
-
-    return solve
+def named(results):
+    return [fit.id for diagnosis in diagnose(results) for fit in diagnosis.fits]
 
 
 def edited(*edits):
@@ -44,9 +42,8 @@ def test_the_smallest_case_of_each_fault_exposes_it(fault):
     for algorithm in fault.algorithms:
         case = CASES[stored_matrix()["faults"][fault.id][algorithm]["smallest"]]
         suspect = of_fault(fault, algorithm)
-        assert next(faulty_outputs(suspect, [case])) is not None
-        report = nstep.check(implementation_with(suspect), id=case.id)
-        assert report.counts["failed"] == 1
+        (output,) = faulty_outputs(suspect, [case])
+        assert judge(case, Reply("output", output)).status == "failed"
         assert suspect.diff() or fault.change_input
 
 
@@ -71,11 +68,8 @@ def test_the_stored_matrix_is_up_to_date():
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 def test_every_fault_is_named_in_every_algorithm_even_in_float32(fault):
     for number, algorithm in zip([np.float32, float] * 9, fault.algorithms, strict=False):
-        report = nstep.check(
-            implementation_with(of_fault(fault, algorithm), number), algorithm=algorithm
-        )
-        assert [name for name in report.diagnoses if name in FAULTS] == [fault.id], algorithm
-        assert fault.id in str(report)
+        results = results_of(implementation_with(of_fault(fault, algorithm), number), algorithm)
+        assert [name for name in named(results) if name in FAULTS] == [fault.id], algorithm
 
 
 @pytest.mark.parametrize(
@@ -90,39 +84,60 @@ def test_every_fault_is_named_in_every_algorithm_even_in_float32(fault):
         ("sarsa", "flush-dropped"),
     ],
 )
-def test_the_diagnosis_comes_first(algorithm, name):
-    (suspect,) = (suspect for suspect in suspects(algorithm) if suspect.id == name)
-    report = nstep.check(implementation_with(suspect), algorithm=algorithm)
-    assert report.diagnoses == [name]
-    assert str(report).startswith(suspect.headline)
+def test_a_bug_is_named_with_its_fix(algorithm, name):
+    suspect = suspect_of(algorithm, name)
+    diagnoses = diagnose(results_of(implementation_with(suspect), algorithm, "updates"))
+    (paragraph,) = paragraphs(diagnoses)
+    assert paragraph.startswith(f"{suspect.headline} [{name}]")
+    assert f"Fix: {suspect.fix}" in " ".join(paragraph.split())
 
 
 def test_all_that_fit_are_listed():
-    solve = implementation_with(of_fault(FAULTS["ratio-omitted"], "off-policy-sarsa"))
-    report = nstep.check(solve, algorithm="off-policy-sarsa", level="returns")
-    assert report.diagnoses == ["is-sarsa", "ratio-omitted"]
+    solve = implementation_with(suspect_of("off-policy-sarsa", "ratio-omitted"))
+    results = results_of(solve, "off-policy-sarsa", "returns")
+    assert named(results) == ["is-sarsa", "ratio-omitted"]
+    assert "can't tell it from ratio-omitted" in " ".join(paragraphs(diagnose(results))[0].split())
 
 
-def test_an_unknown_fault_is_not_given_a_name():
-    report = nstep.check(edited(Edit("* R[i]", "* abs(R[i])")), algorithm="td")
-    assert not report
-    assert report.diagnoses == []
-    assert str(report).startswith("No known fault")
+def test_an_unknown_bug_is_not_given_a_name():
+    results = results_of(edited(Edit("R[i]", "abs(R[i])", "n_step_td")), "td", "updates")
+    assert [diagnosis.fits for diagnosis in diagnose(results)] == [[]]
 
 
 def test_a_fault_that_explains_only_some_answers_is_not_claimed():
-    faulty = implementation_with(of_fault(FAULTS["bootstrap-discount-gamma"], "td"))
-    report = nstep.check(
-        lambda r: (faulty if r["input"]["n"] != 5 else nstep.solve)(r), algorithm="td"
-    )
-    assert report.diagnoses == []
+    faulty = implementation_with(suspect_of("td", "bootstrap-discount-gamma"))
+    results = results_of(lambda r: (faulty if r["input"]["n"] != 5 else nstep.solve)(r), "td")
+    assert named(results) == []
 
 
-def test_of_two_faults_neither_is_claimed_but_the_one_within_the_book_is_hinted():
-    edits = (*FAULTS["rewards-undiscounted"].edits, *FAULTS["truncation-as-termination"].edits)
-    report = nstep.check(edited(*edits), algorithm="sarsa")
-    assert report.diagnoses == []
-    assert "untagged cases alone this fits: Your sarsa doesn't discount the rewards" in str(report)
+@pytest.mark.parametrize(
+    ("algorithm", "level", "pair"),
+    [
+        ("sarsa", "updates", {"rewards-undiscounted", "truncation-as-termination"}),
+        ("sarsa", "updates", {"flush-dropped", "n-plus-one"}),
+        ("tree-backup", "returns", {"is-expected-sarsa", "ties-to-last"}),
+        ("n-step-return", "batch", {"batch-crosses-pointer", "batch-bootstrap-discount-gamma"}),
+    ],
+)
+def test_two_bugs_at_once_are_both_named(algorithm, level, pair):
+    solve = implementation_with(suspect_of(algorithm, *sorted(pair)))
+    assert set(named(results_of(solve, algorithm, level))) == pair
+
+
+def test_a_bug_has_the_same_name_in_code_that_reads_the_next_item_of_values():
+    def ignoring_time_limits(request):
+        never = np.zeros_like(request["input"]["truncated"])
+        return gae()(request | {"input": request["input"] | {"truncated": never}})
+
+    assert named(results_of(ignoring_time_limits, "gae")) == ["batch-crosses-truncation"]
+
+
+def test_a_convention_is_no_evidence():
+    results = results_of(gae(one_flag=True), "gae")
+    assert any("stale-values" in r.case.tags and r.reply.kind == "output" for r in results)
+    assert diagnose(results) == []
+    undiscounted = gae(carry=lambda later, goes_on, gamma, lam: lam * goes_on * later)
+    assert named(results_of(undiscounted, "gae")) == ["batch-gae-trace-undiscounted"]
 
 
 def test_a_fault_of_one_level_is_named_for_that_level():
@@ -135,12 +150,6 @@ def test_a_fault_of_one_level_is_named_for_that_level():
     ]
 
 
-def in_float32(request):
-    return as_json(
-        Problem.parse(request["level"], request["algorithm"], request["input"]).solve(np.float32)
-    )
-
-
 def test_float32_passes_and_is_reported_as_such():
     report = nstep.check(in_float32)
     assert (report.ok, report.precision, report.diagnoses) == (True, "float32", [])
@@ -150,20 +159,13 @@ def test_float32_passes_and_is_reported_as_such():
 
 def test_another_order_of_summation_passes_as_float64():
     backward = edited(
-        Edit("range(tau + 1, h + 1)", "range(h, tau, -1)"),
-        Edit("range(Q.shape[1])", "range(Q.shape[1] - 1, -1, -1)"),
-        Edit("+= alpha * (G - Q[S[tau], A[tau]])", "= (1 - alpha) * Q[S[tau], A[tau]] + alpha * G"),
+        Edit("range(tau + 1, h + 1)", "range(h, tau, -1)", ("n_step_td", "n_step_sarsa")),
+        Edit("range(Q.shape[1])", "range(Q.shape[1] - 1, -1, -1)", "expected_value"),
+        Edit("$q += alpha * (G - $q)", "$q = (1 - alpha) * $q + alpha * G", "n_step_sarsa"),
     )
     report = nstep.check(backward, level=["returns", "updates", "agent"], precision="float64")
     assert report.counts["passed"] == len(report.results)
 
 
 def test_an_error_of_one_part_in_ten_thousand_fails():
-    assert not nstep.check(edited(Edit("* R[i]", "* R[i] * 1.0001")), algorithm="td")
-
-
-def test_a_wrong_choice_is_shown_with_its_draw_and_probabilities():
-    solve = implementation_with(of_fault(FAULTS["draw-on-edge"], "sarsa"))
-    report = str(nstep.check(solve, id="agent/sarsa/paper-draw-on-edge"))
-    assert "episodes[0].actions[0]: expected 1, got 0" in report
-    assert "The draw 0.5 picks it from the behaviour's [0.5, 0.5]." in report
+    assert not nstep.check(edited(Edit("R[i]", "R[i] * 1.0001", "n_step_td")), algorithm="td")

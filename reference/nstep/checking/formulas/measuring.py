@@ -93,7 +93,7 @@ class Experiment:
         model, drawn = self.probe.model, [Quantities(self.random, size) for _ in settings]
         inputs = list(map(self.probe.input, settings, drawn))
         request = {"level": model.level, "algorithm": model.algorithm, "tags": self.example.tags}
-        replies = self.ask([request | {"input": given} for given in inputs])
+        replies = answered(self.ask, [request | {"input": given} for given in inputs])
         yours, right = zip(*map(self._numbers, inputs, replies), strict=True)
         places = self._places = self._places or [p for p, x in right[0].items() if not np.isnan(x)]
         return Answers(
@@ -141,14 +141,20 @@ class Experiment:
     def _numbers(
         self, given: dict[str, Any], reply: Reply
     ) -> tuple[dict[Place, float], dict[Place, float]]:
-        if reply.lost:
-            raise Unreadable("crashed or hung on a small input")
         if reply.kind != "output" or not isinstance(reply.content, dict):
             raise Unsupported
         right = _solved(self.probe.model, given)[1]
         if self.probe.model.level == "batch":
             right, _ = judged_output(given, right, reply.content)
         return self.probe.numbers(given, reply.content), self.probe.numbers(given, right)
+
+
+def answered(ask: Ask, requests: list[dict[str, Any]]) -> list[Reply]:
+    """The replies. A crash or a hang ends the probing, which would only repeat it."""
+    replies = ask(requests)
+    if any(reply.lost for reply in replies):
+        raise Unreadable("crashed or hung on a small input")
+    return replies
 
 
 def with_input(case: Case, given: dict[str, Any]) -> Case:

@@ -11,7 +11,7 @@ from typing import Any
 
 from nstep.cases.format import Case
 from nstep.checking.formulas import batch, tabular
-from nstep.checking.formulas.measuring import Ask, with_input
+from nstep.checking.formulas.measuring import Ask, answered, with_input
 from nstep.checking.formulas.probe import FREE, Probe
 from nstep.checking.formulas.situations import EPISODES, STREAMS
 from nstep.checking.results import judge
@@ -66,4 +66,5 @@ def _fails(ask: Ask, case: Case, given: Input) -> bool:
         changed = with_input(case, given)
     except InputError:
         return False
-    return judge(changed, ask([changed.request()])[0]).status == "failed"
+    (reply,) = answered(ask, [changed.request()])
+    return judge(changed, reply).status == "failed"

@@ -168,7 +168,9 @@ def _unseen(result: Result, answered: bool) -> str:
     """Why no probe showed a difference."""
     if not answered:
         return "answers none of the small inputs from which a formula is read"
-    text = f"is right on small inputs with ordinary numbers. It fails in {result.case.id}"
+    text = (
+        f"is right on the small inputs from which a formula is read. It fails in {result.case.id}"
+    )
     numbers = numbers_in(result.reply.content)
     if any(isinstance(x, float) and not math.isfinite(x) for x in numbers):
         return (
