@@ -115,7 +115,7 @@ def test_a_fault_that_explains_only_some_answers_is_not_claimed():
     [
         ("sarsa", "updates", {"rewards-undiscounted", "truncation-as-termination"}),
         ("sarsa", "updates", {"flush-dropped", "n-plus-one"}),
-        ("tree-backup", "returns", {"is-expected-sarsa", "ties-to-last"}),
+        ("tree-backup", "returns", {"is-expected-sarsa", "epsilon-ignored"}),
         ("n-step-return", "batch", {"batch-crosses-pointer", "batch-bootstrap-discount-gamma"}),
     ],
 )

@@ -1,6 +1,6 @@
 """Which suspects, alone or in pairs, give the answers that an implementation gave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import Generic, NamedTuple, TypeVar
 
@@ -33,8 +33,15 @@ def fitting(
     search = _Search(answers, trial)
     if alone := [suspect for suspect in suspects if search.fits(suspect)]:
         return alone
-    pairs = (both(*two) for two in combinations(suspects, 2) if search.might_fit(*two))
-    return [pair for pair in pairs if pair and search.fits(pair)]
+    independent = [two for two in combinations(suspects, 2) if search.might_fit(*two)]
+    if pairs := search.fitting_pairs(independent):
+        return pairs
+    # One bug can bring out another, as n + 1 steps do a missing flush at n = 1.
+    closest = max(suspects, key=search.wrong_answers_given)
+    others = [other for other in suspects if other is not closest]
+    return search.fitting_pairs(
+        (closest, other) for other in others if search.wrong_answers_given(closest)
+    )
 
 
 class _Search(Generic[Answer]):
@@ -50,6 +57,15 @@ class _Search(Generic[Answer]):
         if self._refuted(self._order, lambda k: self._tried(suspect, k).agrees is False):
             return False
         return any(self._tried(suspect, k) == (True, True) for k in self._order)
+
+    def fitting_pairs(self, twos: Iterable[tuple[Suspect, Suspect]]) -> list[Suspect]:
+        """Those that can be combined, and then fit."""
+        return [pair for two in twos if (pair := both(*two)) and self.fits(pair)]
+
+    def wrong_answers_given(self, suspect: Suspect) -> int:
+        """How many of the first few answers it gives wrong, just as they were given."""
+        first = range(min(len(self._answers), SCREENED // 4))
+        return sum(self._tried(suspect, k) == (True, True) for k in first)
 
     def might_fit(self, first: Suspect, second: Suspect) -> bool:
         """Where one of a pair changes nothing, the other must give the answer by itself."""

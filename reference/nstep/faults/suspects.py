@@ -11,7 +11,7 @@ from nstep.cases.problem import Problem, algorithms_of
 from nstep.cases.tabular import Output, Run
 from nstep.faults.catalogue import FAULTS
 from nstep.faults.diffs import changed_lines
-from nstep.faults.edits import Edit, EditError, edited_definitions
+from nstep.faults.edits import Edit, EditError, edited_definitions, edits_for
 from nstep.faults.fault import Fault
 from nstep.faults.patching import patched_spec
 from nstep.spec import ALGORITHMS
@@ -46,11 +46,11 @@ class Suspect:
     @property
     def spec(self) -> ModuleType:
         """The specification, with the faults in it."""
-        return patched_spec(_edits(self.faults))
+        return patched_spec(_edits(self.faults, self.algorithm))
 
     def diff(self) -> list[str]:
         """The faults as a change to the code that the algorithm runs."""
-        return changed_lines(_edits(self.faults), ALGORITHMS.get(self.algorithm))
+        return changed_lines(_edits(self.faults, self.algorithm), ALGORITHMS.get(self.algorithm))
 
     def shows_at(self, level: str) -> bool:
         """Whether it can make a difference at a level."""
@@ -71,7 +71,9 @@ class Suspect:
             changed = given | {"n": max(1, given["n"] + self.n_offset)}
         for fault in faults:
             changed = fault.change_input(changed) if fault.change_input else changed
-        spec = patched_spec(_edits(f for f in faults if not f.when or f.when(given)))
+        spec = patched_spec(
+            _edits([f for f in faults if not f.when or f.when(given)], self.algorithm)
+        )
         problem = Problem.parse(level, self.algorithm, changed)
         if level == "batch":
             return as_json(problem.solve(number, spec))
@@ -107,16 +109,17 @@ def both(first: Suspect, second: Suspect) -> Suspect | None:
     others = {first.algorithm, second.algorithm} - {first.claims}
     if len(others) > 1 or (first.n_offset and second.n_offset):
         return None
+    algorithm = others.pop() if others else first.claims
     for faults in (first.faults + second.faults, second.faults + first.faults):
         with suppress(EditError):
-            edited_definitions(_edits(faults))
+            edited_definitions(_edits(faults, algorithm))
             return Suspect(
                 f"{first.id}+{second.id}",
                 first.claims,
                 f"{first.headline} {second.headline}",
                 f"{first.explanation} {second.explanation}",
                 f"{first.fix} {second.fix}",
-                others.pop() if others else first.claims,
+                algorithm,
                 first.n_offset + second.n_offset,
                 faults,
                 (first, second),
@@ -124,8 +127,8 @@ def both(first: Suspect, second: Suspect) -> Suspect | None:
     return None
 
 
-def _edits(faults: Iterable[Fault]) -> tuple[Edit, ...]:
-    return tuple(edit for fault in faults for edit in fault.edits)
+def _edits(faults: Iterable[Fault], algorithm: str) -> tuple[Edit, ...]:
+    return edits_for(tuple(edit for fault in faults for edit in fault.edits), algorithm)
 
 
 def _lookalikes(algorithm: str) -> list[str]:

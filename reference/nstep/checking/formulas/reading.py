@@ -115,7 +115,10 @@ class _Reader:
                     return
                 is_first = not self._ways(experiment.example.tags)
                 if not (formula := confirmed_formula(experiment, place, settings, is_first)):
-                    self.obstacle = self.obstacle or "is linear on some inputs, but not on all"
+                    if is_first:
+                        raise Unreadable(
+                            self.obstacle or "is linear on some inputs, but not on all"
+                        )
                     continue
                 self.formulas.append(formula)
                 # A clip hides some terms at some settings.
