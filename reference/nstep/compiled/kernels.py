@@ -17,7 +17,7 @@ from numba import NumbaError, typeof
 from numba.extending import overload
 
 import nstep.spec
-from nstep.compiled import callbacks, objects, rings, specification
+from nstep.compiled import callbacks, objects, rewriting, rings, specification
 from nstep.compiled.caching import cached_jit
 
 log = logging.getLogger(__name__)
@@ -91,7 +91,7 @@ def _kernel(
         return names[kernel.py_func.__qualname__]
 
     names = {loop.__module__, *(base.__module__ for cls, _ in classes for base in cls.__mro__[:-1])}
-    modules = [callbacks, objects, rings, specification, *specification.modules_of(nstep.spec)]
+    modules = [callbacks, objects, rewriting, rings, specification, *specification.modules_of(nstep.spec)]
     modules += [sys.modules[name] for name in sorted(names)]
     entry = FunctionType(_entry.__code__, globals() | {"rebuild_and_loop": rebuild_and_loop})
     key = (loop.__qualname__, spec.__name__, algorithm, lines, classes, leaves, *modules)

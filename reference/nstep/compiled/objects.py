@@ -1,4 +1,7 @@
-"""Plain Python classes in compiled code: the attributes in a structref, the methods as written."""
+"""Plain Python classes in compiled code: the attributes in a structref, the methods as written.
+
+A named tuple needs no structref. It can't be changed, but it stays in registers.
+"""
 
 import inspect
 import operator
@@ -10,29 +13,23 @@ from numba import types
 from numba.experimental import structref
 from numba.extending import overload, overload_method
 
-
-def jit_options(checked: bool) -> dict[str, Any]:
-    """Code that is `checked` raises where Python would: at a bad index, or on dividing by zero.
-
-    Other code has no path that raises. Once it is inlined, numba can drop its reference counting,
-    which would take longer than the updates themselves.
-    """
-    division = "python" if checked else "numpy"
-    return {"forceinline": True, "boundscheck": checked, "error_model": division}
+from nstep.compiled.rewriting import rewritten
 
 
 def compile_as(function: Any, implementation: Callable[..., Any], checked: bool) -> None:
     """Let compiled code call `function`, and run `implementation` for it."""
-    overload(function, strict=False, jit_options=jit_options(checked))(lambda *_: implementation)
+    overload(function, **_options(checked))(lambda *_: rewritten(implementation))
 
 
 @cache
 def constructor(cls: type, fields: tuple[str, ...], checked: bool) -> Callable[..., Any]:
-    """A function that makes an instance from the values of `fields`, in compiled code alone."""
+    """What makes an instance from the values of `fields` in compiled code."""
+    if issubclass(cls, tuple):
+        _add_members(cls, types.BaseNamedTuple, checked)
+        return cls
     name = "_".join([*cls.__module__.split("."), cls.__name__, *["checked"] * checked])
     kind = structref.register(type(name, (types.StructRef,), {"preprocess_fields": _unliteral}))
-    for method_name, method in inspect.getmembers(cls, inspect.isfunction):
-        _add_method(kind, method_name, method, checked)
+    _add_members(cls, kind, checked)
 
     def construct(*values: Any) -> Any:
         raise TypeError(f"only compiled code can make a {name}")
@@ -41,17 +38,32 @@ def constructor(cls: type, fields: tuple[str, ...], checked: bool) -> Callable[.
     return construct
 
 
+def _options(checked: bool) -> dict[str, Any]:
+    """Code that is `checked` raises where Python would: at a bad index, or on dividing by zero.
+
+    Other code has no path that raises. Once it is inlined, numba can drop its reference counting,
+    which would take longer than the updates themselves.
+    """
+    division = "python" if checked else "numpy"
+    options = {"forceinline": True, "boundscheck": checked, "error_model": division}
+    return {"strict": False, "jit_options": options}
+
+
 def _unliteral(kind: Any, fields: Any) -> Any:
     return tuple((name, types.unliteral(field)) for name, field in fields)
 
 
-def _add_method(kind: type, name: str, method: Callable[..., Any], checked: bool) -> None:
-    @wraps(method)
-    def choose(instance: Any, *arguments: Any) -> Any:
-        return method if isinstance(instance, kind) else None
+def _add_members(cls: type, kind: type, checked: bool) -> None:
+    def choosing(method: Any) -> Callable[..., Any]:
+        @wraps(method)
+        def choose(instance: Any, *arguments: Any) -> Any:
+            own = isinstance(instance, kind) and getattr(instance, "instance_class", cls) is cls
+            return rewritten(method) if own else None
 
-    options = {"strict": False, "jit_options": jit_options(checked)}
-    if name in ("__getitem__", "__setitem__"):
-        overload(getattr(operator, name), **options)(choose)
-    elif not name.startswith("__"):
-        overload_method(kind, name, **options)(choose)
+        return choose
+
+    for name, method in inspect.getmembers(cls, inspect.isfunction):
+        if name in ("__getitem__", "__setitem__"):
+            overload(getattr(operator, name), **_options(checked))(choosing(method))
+        elif not name.startswith("__") and not issubclass(cls, tuple):
+            overload_method(kind, name, **_options(checked))(choosing(method))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nstep.compiled.objects import constructor
 
 
-class MaskedRing:
+class MaskedRing(NamedTuple):
     """A ring whose size is a power of two, so that a mask can take the place of a division.
 
     The specification never reads a slot that has left its window, so it doesn't mind spare ones.
@@ -48,4 +48,8 @@ def _masked(dtype: Any) -> Callable[[int], Any]:
 
 def _exact(cls: type, dtype: Any) -> Callable[[int], Any]:
     ring = constructor(cls, ("slots",), True)
-    return lambda size: ring(np.zeros(size, dtype))
+
+    def make(size: int) -> Any:
+        return ring(np.zeros(size, dtype))
+
+    return make

@@ -1,13 +1,10 @@
 """Letting compiled code call the functions of the specification, or of a patched copy."""
 
-import ast
 import inspect
-import math
 import sys
 from collections.abc import Callable
 from functools import cache
 from types import ModuleType
-from typing import Any
 
 import nstep.spec
 from nstep.compiled.objects import compile_as
@@ -50,29 +47,4 @@ def _register(spec: ModuleType) -> None:
     for module in modules_of(spec):
         for function in filter(inspect.isfunction, vars(module).values()):
             if function.__module__ == module.__name__:
-                compile_as(function, makers.get(function) or _with_exact_powers(function), patched)
-
-
-def _with_exact_powers(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba works out `x ** k` by squaring, which differs from Python in the last bit."""
-    source = inspect.getsource(function)
-    if " ** " not in source:
-        return function
-    namespace = function.__globals__ | {"_power": _power}
-    exec(ast.unparse(_Powers().visit(ast.parse(source))), namespace)
-    rewritten: Callable[..., Any] = namespace[function.__name__]
-    return rewritten
-
-
-class _Powers(ast.NodeTransformer):
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        power = ast.Call(ast.Name("_power"), [node.left, node.right], [])
-        return power if isinstance(node.op, ast.Pow) else node
-
-
-def _power(base: float, exponent: int) -> float:
-    return 1.0 if base == 1 else math.pow(base, float(exponent))
-
-
-compile_as(_power, _power, checked=False)
+                compile_as(function, makers.get(function, function), patched)
