@@ -52,8 +52,8 @@ def learn(
 ) -> list[Any]:
     """The table after learning from recorded episodes, in order. No argument is changed.
 
-    A schedule is a constant, a list with one item an episode, or a function of the episode's
-    number, which counts from 1.
+    A schedule is a constant, a list with one item an episode, a function of the episode's number,
+    which counts from 1, or text as for `nstep.train`.
 
     Args:
         algorithm: One of the twelve ids, such as `"tree-backup"`.
@@ -112,7 +112,7 @@ def _input(
 
 def _apply(name: str, schedule: Any, given: dict[str, Any]) -> None:
     """Put a setting into the input. An episode's own one stands."""
-    if name != "sigmas" and not callable(schedule) and not isinstance(schedule, list):
+    if name != "sigmas" and not callable(schedule) and not isinstance(schedule, list | str):
         given[name] = schedule
         return
     episodes = given["episodes"]

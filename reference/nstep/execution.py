@@ -3,7 +3,6 @@
 The results are the same to the bit, so nothing but the time depends on whether numba is there.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
@@ -64,7 +63,11 @@ class Fixed:
 
 def can_compile() -> bool:
     """Whether numba is installed and switched on. It imports numba, which takes a moment."""
-    return os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" and extras.available("numba")
+    if not extras.available("numba"):
+        return False
+    from nstep.compiled.caching import SWITCHED_ON
+
+    return SWITCHED_ON
 
 
 def run(loop: Callable[..., Any], learner: Learner, *arguments: Any, seconds: float = 0) -> Any:

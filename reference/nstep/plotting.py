@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.figure import Figure
+
+from nstep import extras
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Figure
+else:
+    Figure = Any  # Only drawing needs matplotlib.
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 """From the palette of Okabe and Ito."""
@@ -27,15 +32,20 @@ STYLE: Any = {
 
 def save(draw: Callable[[Figure], None], path: Path) -> None:
     """Let `draw` fill a figure, and write it."""
-    with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(8, 5), dpi=110, layout="constrained")
+    extras.require("matplotlib", "Drawing a plot")
+    import matplotlib.figure
+
+    with matplotlib.rc_context(STYLE):
+        figure = matplotlib.figure.Figure(figsize=(8, 5), dpi=110, layout="constrained")
         draw(figure)
         figure.savefig(path)
 
 
 def ordered_styles(count: int) -> list[dict[str, Any]]:
     """A colour and a marker for each of several series that have an order, from dark to light."""
-    colours = mpl.colormaps["viridis"](np.linspace(0, 0.85, count))
+    from matplotlib import colormaps
+
+    colours = colormaps["viridis"](np.linspace(0, 0.85, count))
     return [{"color": c, "marker": MARKERS[i % len(MARKERS)]} for i, c in enumerate(colours)]
 
 

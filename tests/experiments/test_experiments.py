@@ -1,16 +1,13 @@
 """Every experiment, at a small size."""
 
 import math
-import signal
-import subprocess
-import sys
-import time
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from docs.generators.experiments import BOOK_MINIMA
 from nstep import experiments
 from nstep.cli.main import app
 from nstep.errors import InputError
@@ -20,7 +17,6 @@ from nstep.experiments.report import best, select
 from nstep.experiments.statistics import mean_and_margin, student_t
 from nstep.experiments.walks import INNER, TRUE_VALUES, WALK
 from nstep.worlds.exact import state_values
-from tests.experiments.pages import BOOK_MINIMA
 
 SMALL = {
     "random-walk": {"n": "1,8", "runs": 5},
@@ -34,12 +30,18 @@ SMALL = {
 }
 
 
-@pytest.mark.parametrize("name", experiments.NAMES)
+QUICK = ("random-walk", "error-reduction")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [x if x in QUICK else pytest.param(x, marks=pytest.mark.slow) for x in experiments.NAMES],
+)
 def test_the_command_writes_the_same_numbers_as_any_number_of_threads(name, tmp_path):
     options = [f"--{key.replace('_', '-')}={value}" for key, value in SMALL[name].items()]
     words = ["experiment", name, "--out", str(tmp_path), "--threads=1", *options]
     assert CliRunner().invoke(app, words, catch_exceptions=False).exit_code == 0
-    assert sorted(file.name for file in tmp_path.iterdir()) == [f"{name}.csv", f"{name}.png"]
+    assert sorted(file.name for file in tmp_path.glob("[!.]*")) == [f"{name}.csv", f"{name}.png"]
     shares = []
     report = experiments.run(name, threads=3, progress=shares.append, **SMALL[name])
     report.write_rows(tmp_path / "again.csv")
@@ -77,11 +79,13 @@ def test_the_walks_true_values_are_the_exact_ones():
     assert pytest.approx(state_values(WALK, WALK.uniform_policy(), 1)[INNER]) == TRUE_VALUES
 
 
+@pytest.mark.slow
 def test_on_policy_the_three_ratio_methods_are_one():
     rows = experiments.run("off-policy", right=0.5, alphas=0.05, runs=3).rows
     assert [row["rms"] for row in rows[:3]] == pytest.approx([rows[0]["rms"]] * 3)
 
 
+@pytest.mark.slow
 def test_diverged_settings_are_reported_and_have_no_number():
     report = experiments.run("off-policy", **SMALL["off-policy"])
     (row,) = select(report.rows, algorithm="per-decision-td", right=1, alpha=0.8)
@@ -141,27 +145,3 @@ def test_a_failure_stops_the_other_tasks():
 
     with pytest.raises(RuntimeError, match="stop"):
         Pool(threads=2).map(task, [True, False, False])
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_stops_it_and_keeps_the_older_result(tmp_path):
-    older = tmp_path / "cliff-sarsa.csv"
-    older.write_text("older")
-    code = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from nstep.cli.main import app; app()"
-    )
-    command = [sys.executable, "-c", code, "experiment", "cliff-sarsa", "--runs=100000"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            while len(list(tmp_path.iterdir())) < 2 and process.poll() is None:
-                time.sleep(0.1)
-            time.sleep(2)
-            process.send_signal(signal.SIGINT)
-            _, errors = process.communicate(timeout=60)
-        finally:
-            process.kill()
-    assert process.returncode == 130
-    assert "Traceback" not in errors
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
+from docs.generators import experiments as pages
+from docs.generators.experiments import best_scores, distinct, results
 from nstep import experiments
 from nstep.experiments import cliff
 from nstep.experiments.report import best, columns, select
-from tests.experiments import pages
-from tests.experiments.pages import best_scores, distinct, results
 
 
 def one(key, **wanted):

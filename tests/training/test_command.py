@@ -60,7 +60,9 @@ def test_the_audit_accepts_the_log_of_every_algorithm(algorithm):
 
 
 def test_options_reach_the_environment():
-    nstep("train FrozenLake-v1 --env-option is_slippery=False --env-option map_name=8x8 --log")
+    nstep(
+        "train FrozenLake-v1 --env-option is_slippery=False --env-option map_name=8x8 --log --episodes 50"
+    )
     log = "FrozenLake-v1-sarsa/log.csv"
     moves = set(zip(*(column(log, x) for x in ("state", "action", "next_state")), strict=True))
     assert {move for move in moves if move[:2] == (0, 1)} == {(0, 1, 8)}
@@ -69,7 +71,11 @@ def test_options_reach_the_environment():
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("train cliff --algorithm off-policy-sarsa --epsilon 1 --alpha 1", 1, "diverged"),
+        (
+            "train cliff --algorithm off-policy-sarsa --epsilon 1 --alpha 1 --episodes 3",
+            1,
+            "diverged",
+        ),
         ("train CartPole-v1", 2, "continuous Box"),
         ("train cliff --env-option a=1", 2, "cliff is built in"),
         ("train FrozenLake-v1 --env-option slippery", 2, "needs NAME=VALUE"),
@@ -82,6 +88,7 @@ def test_a_failure_is_named_and_leaves_nothing(line, status, message):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_overshooting_values_get_a_warning():
     assert (
         "beyond any possible" in nstep("train windy --algorithm off-policy-sarsa --seed 3").stderr

@@ -8,6 +8,15 @@ from gymnasium import spaces
 from nstep.errors import InputError
 from nstep.training import train
 from nstep.worlds.gym import Numbering
+from tests.compiled.support import compiled, interpreted
+
+CLIFF = next(name for name in gymnasium.registry if name.startswith("CliffWalking-"))
+
+
+@pytest.fixture(autouse=True, params=[interpreted, pytest.param(compiled, marks=pytest.mark.slow)])
+def _mode(request):
+    with request.param():
+        yield
 
 
 class Counter(gymnasium.Env):
@@ -27,7 +36,7 @@ class Counter(gymnasium.Env):
 
 
 def test_gymnasiums_cliff_is_the_built_in_one():
-    theirs, ours = (train(name, episodes=30) for name in ("CliffWalking-v1", "cliff"))
+    theirs, ours = (train(name, episodes=30) for name in (CLIFF, "cliff"))
     np.testing.assert_array_equal(theirs.table, ours.table)
 
 
@@ -38,7 +47,7 @@ def test_the_seed_reaches_the_environment_once():
 
 
 def test_a_time_limit_truncates():
-    result = train(gymnasium.make("CliffWalking-v1", max_episode_steps=5), episodes=3)
+    result = train(gymnasium.make(CLIFF, max_episode_steps=5), episodes=3)
     assert result.lengths.tolist() == [5, 5, 5]
     assert not result.terminated.any()
 

@@ -64,6 +64,7 @@ def test_the_seed_decides_the_run():
     assert (first != other).any()
 
 
+@pytest.mark.slow
 def test_off_policy_prediction_nears_the_targets_values():
     walk, pi = random_walk(5), [0.25, 0.75]
     result = train(walk, "control-variate-td", target=pi, episodes=20_000, alpha="0.05..0")
@@ -71,6 +72,7 @@ def test_off_policy_prediction_nears_the_targets_values():
     np.testing.assert_allclose(result.table, truth, atol=0.05)
 
 
+@pytest.mark.slow
 def test_tree_backup_learns_the_optimal_values():
     result = train("cliff", "tree-backup", epsilon=1, alpha=1, episodes=100)
     exact = np.array(optimal_action_values(cliff_walking(), 1), float)
@@ -85,12 +87,16 @@ def test_an_endless_episode_is_truncated_and_bootstraps():
     assert result.table[0] == pytest.approx(2)
 
 
-@pytest.mark.parametrize(("episodes", "message"), [(150, "overflowed"), (3, "reached")])
+@pytest.mark.parametrize(
+    ("episodes", "message"),
+    [pytest.param(150, "overflowed", marks=pytest.mark.slow), (3, "reached")],
+)
 def test_divergence_is_reported(episodes, message):
     with pytest.raises(DivergenceError, match=message):
         train("cliff", "off-policy-sarsa", epsilon=1, episodes=episodes)
 
 
+@pytest.mark.slow
 def test_large_values_that_the_rewards_explain_are_no_divergence():
     result = train("cliff", n=10_000, episodes=5)
     assert result.table.min() < -1e6

@@ -82,6 +82,7 @@ def test_the_behaviour_policy_fills_in_missing_probabilities():
     np.testing.assert_array_equal(learnt("q-sigma", gaps, behaviour=b), learnt("q-sigma", stated))
 
 
+@pytest.mark.slow
 def test_a_ring_that_is_too_small_shows_when_compiled():
     # At n = 5 a mask would give it the 8 slots that hide the fault.
     spec = FAULTS["ring-too-small"].spec

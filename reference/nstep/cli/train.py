@@ -73,10 +73,15 @@ def train(
     """
     from nstep import training
     from nstep.files import staged
-    from nstep.training.output import audit_command, write_run
+    from nstep.training.output import write_run
 
     out = out or Path(re.sub(r"[^\w-]+", "-", f"{world}-{algorithm}"))
-    with staged(out) as folder, progress_bar(world) as advance, ExitStack() as environments:
+    expected = ["table.csv", "curve.csv", "curve.png", *["log.csv"] * log]
+    with (
+        staged(out, "train", expected) as folder,
+        progress_bar(world) as advance,
+        ExitStack() as environments,
+    ):
         try:
             result = training.train(
                 environments.enter_context(_make(world, env_option)) if env_option else world,
@@ -102,6 +107,12 @@ def train(
             raise typer.Exit(DIVERGED) from None
         write_run(result, folder)
         names = sorted(file.name for file in folder.iterdir())
+    _report(result, names, out)
+
+
+def _report(result: "Result", names: list[str], out: Path) -> None:
+    from nstep.training.output import audit_command
+
     typer.echo(_summary(result))
     if len(strays := result.strays(OVERSHOOT)):
         typer.echo(
@@ -110,16 +121,21 @@ def train(
             err=True,
         )
     typer.echo(f"Wrote {', '.join(names)} to {out}")
-    if log:
+    if "curve.png" not in names:
+        typer.echo('For a plot of the curve too, run: pip install "nstep[full]"')
+    if "log.csv" in names:
         typer.echo(f"To audit it: {shlex.join(audit_command(result.plan, out))}")
 
 
 def _make(world: str, options: list[str]) -> Any:
-    from nstep.worlds import gym
+    from nstep.training.trainer import require_gymnasium
     from nstep.worlds.builtin import WORLDS
 
     if world in WORLDS:
         raise InputError(f"--env-option: {world} is built in, and has no options")
+    require_gymnasium(world)
+    from nstep.worlds import gym
+
     return gym.make(world, dict(map(_keyword, options)))
 
 

@@ -6,7 +6,10 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from numba import njit
+from numba import config, njit
+
+SWITCHED_ON: bool = not config.DISABLE_JIT
+"""False under `NUMBA_DISABLE_JIT=1`."""
 
 
 def cached_jit(function: Callable[..., Any], *key: object, **options: Any) -> Any:

@@ -91,7 +91,14 @@ def _kernel(
         return names[kernel.py_func.__qualname__]
 
     names = {loop.__module__, *(base.__module__ for cls, _ in classes for base in cls.__mro__[:-1])}
-    modules = [callbacks, objects, rewriting, rings, specification, *specification.modules_of(nstep.spec)]
+    modules = [
+        callbacks,
+        objects,
+        rewriting,
+        rings,
+        specification,
+        *specification.modules_of(nstep.spec),
+    ]
     modules += [sys.modules[name] for name in sorted(names)]
     entry = FunctionType(_entry.__code__, globals() | {"rebuild_and_loop": rebuild_and_loop})
     key = (loop.__qualname__, spec.__name__, algorithm, lines, classes, leaves, *modules)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.patches import Rectangle
 
 from nstep import plotting
 from nstep.settings import Floats
@@ -47,6 +46,8 @@ def tally(lengths: Sequence[float]) -> str:
 
 def draw_map(axes: Any, Q: Floats, title: str) -> None:
     """The greatest action value of each state, with the greedy path's cells outlined."""
+    from matplotlib.patches import Rectangle
+
     values = np.full(CLIFF.states, np.nan)
     values[GROUND] = Q[GROUND].max(axis=1)
     image = axes.imshow(values.reshape(CLIFF_SHAPE), cmap="cividis")

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from nstep import plotting
 from nstep.experiments import cliff
@@ -20,6 +19,7 @@ from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin
 from nstep.faults.edits import Edit
 from nstep.faults.patching import patched_spec
+from nstep.plotting import Figure
 from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.mdp import MDP, Outcome
 

@@ -9,7 +9,6 @@ from functools import partial
 from statistics import mode
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from nstep import plotting
 from nstep.experiments import cliff, settings
@@ -17,6 +16,7 @@ from nstep.experiments.compiling import compiled_run
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin
+from nstep.plotting import Figure
 from nstep.settings import Floats
 from nstep.training.plan import Plan, make_plan
 from nstep.worlds.array_mdp import ArrayMDP

@@ -9,7 +9,6 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import nstep.spec
 from nstep import plotting
@@ -19,6 +18,7 @@ from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row
 from nstep.experiments.statistics import mean_and_margin
 from nstep.faults.catalogue import FAULTS
+from nstep.plotting import Figure
 from nstep.settings import Floats
 from nstep.training.plan import make_plan
 from nstep.worlds.array_mdp import ArrayMDP

@@ -9,7 +9,6 @@ from functools import partial
 from itertools import count
 from typing import Annotated, Literal
 
-from matplotlib.figure import Figure
 from pydantic import Field
 
 from nstep import plotting
@@ -17,6 +16,7 @@ from nstep.arithmetic import exact
 from nstep.experiments import settings
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, columns
+from nstep.plotting import Figure
 from nstep.spec.steps import td_step
 from nstep.worlds.builtin import WORLDS
 from nstep.worlds.exact import state_values

@@ -8,7 +8,6 @@ from itertools import product
 from typing import Annotated, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from pydantic import Field
 
 from nstep import plotting
@@ -18,6 +17,7 @@ from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, best, columns, divergence_notes, select
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import INNER, WALK, Walks, discard_diverged
+from nstep.plotting import Figure
 from nstep.spec import ALGORITHMS
 from nstep.validation import Unit
 from nstep.worlds.exact import state_values

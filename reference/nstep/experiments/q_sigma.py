@@ -10,7 +10,6 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from nstep import plotting
 from nstep.experiments import settings
@@ -19,6 +18,7 @@ from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, best, columns, divergence_notes, select
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import INNER, WALK, Walks, discard_diverged
+from nstep.plotting import Figure
 from nstep.settings import Floats
 from nstep.training.plan import RunLength, make_plan
 from nstep.validation import Unit

@@ -7,14 +7,13 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
-from matplotlib.figure import Figure
-
 from nstep import plotting
 from nstep.experiments import settings
 from nstep.experiments.pool import Pool, Task
 from nstep.experiments.report import Report, Row, best, columns, select
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import TRUE_VALUES, Walks
+from nstep.plotting import Figure
 
 
 class Settings(settings.Base):

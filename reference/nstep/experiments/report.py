@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from matplotlib.figure import Figure
-
 from nstep import plotting
 from nstep.files import write_csv
+from nstep.plotting import Figure
 
 Row: TypeAlias = dict[str, Any]
 

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
-from matplotlib.figure import Figure
 from pydantic import Field
 
 from nstep import plotting
@@ -13,6 +12,7 @@ from nstep.experiments.pool import Pool
 from nstep.experiments.report import Report, Row, columns, select
 from nstep.experiments.statistics import mean_and_margin, rms
 from nstep.experiments.walks import TRUE_VALUES, Walks
+from nstep.plotting import Figure
 
 STATES = range(1, len(TRUE_VALUES) + 1)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from nstep import plotting
+from nstep import extras, plotting
 from nstep.files import write_csv
+from nstep.plotting import Figure
 from nstep.settings import Floats, Greedy
 from nstep.training.plan import Plan
 from nstep.training.result import Result
@@ -20,7 +20,7 @@ ROWS_AT_ONCE = 2**16
 
 
 def write_run(result: Result, directory: Path) -> None:
-    """Write table.csv, curve.csv and curve.png, and the log if the result has one."""
+    """Write table.csv and curve.csv, the log if there is one, and curve.png if it can be drawn."""
     _write_table(directory / "table.csv", result.table, "value")
     curve = {
         "episode": np.arange(1, len(result.lengths) + 1),
@@ -29,7 +29,8 @@ def write_run(result: Result, directory: Path) -> None:
         "truncated": (~result.terminated).astype(int),
     }
     write_csv(directory / "curve.csv", curve, _rows(curve))
-    plotting.save(partial(_draw, result), directory / "curve.png")
+    if extras.available("matplotlib"):
+        plotting.save(partial(_draw, result), directory / "curve.png")
     if result.log is not None:
         columns = _log_columns(result.log, result.plan)
         write_csv(directory / "log.csv", columns, _rows(columns))

@@ -1,13 +1,13 @@
 """`train`: from the name of a world to a table."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nstep.errors import InputError
+from nstep import extras
 from nstep.settings import FixedPolicy, Schedule
 from nstep.training.plan import make_plan
 from nstep.training.result import DivergenceError, Result
@@ -109,16 +109,17 @@ def _opened(world: Any) -> Iterator["ArrayMDP | GymWorld"]:
     if isinstance(world, MDP):
         yield ArrayMDP(world)
         return
-    from nstep.worlds import gym  # Slow to import, and an MDP doesn't need it.
+    require_gymnasium(world)
+    from nstep.worlds import gym
 
-    if isinstance(world, str):
-        with gym.make(world) as env:
-            yield gym.GymWorld(env)
-    elif gym.is_environment(world):
-        yield gym.GymWorld(world)
-    else:
-        kind = type(world).__name__
-        raise InputError(f"world: needs a name, an MDP or one Gymnasium environment, got a {kind}")
+    with gym.make(world) if isinstance(world, str) else nullcontext(world) as env:
+        yield gym.GymWorld(env)
+
+
+def require_gymnasium(world: object) -> None:
+    """Refuse a world that isn't built in, if Gymnasium is missing."""
+    built_in = ", ".join(WORLDS)
+    extras.require("gymnasium", f"world: {world!r:.60} is none of {built_in}. Any other world")
 
 
 def _describe_divergence(result: Result) -> str:

@@ -27,11 +27,6 @@ def make(name: str, options: dict[str, Any] | None = None) -> gymnasium.Env[Any,
         raise InputError(f"world: Gymnasium can't make {name!r}: {error}") from error
 
 
-def is_environment(world: object) -> bool:
-    """Whether it is one environment, and not a vector of them."""
-    return isinstance(world, gymnasium.Env)
-
-
 class Numbering:
     """Numbers the elements of a finite space from 0. The last part of an element counts fastest."""
 
@@ -93,7 +88,10 @@ def _parts(space: Any, role: str) -> dict[Any, Any]:
 class GymWorld:
     """The first reset takes the `seed`. An episode that reaches `step_cap` is truncated."""
 
-    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+    def __init__(self, env: object) -> None:
+        if not isinstance(env, gymnasium.Env):
+            kind = type(env).__name__
+            raise InputError(f"world: needs a name, an MDP or one environment, got a {kind}")
         self.env = env
         self.observations = Numbering(env.observation_space, "observation")
         self.choices = Numbering(env.action_space, "action")

@@ -1,4 +1,4 @@
-"""Regenerates docs/experiments: `python -m tests.experiments.pages`.
+"""Regenerates docs/experiments: `python -m docs.generators.experiments`.
 
 It reruns every experiment, and then fills each table of the pages from the CSV files.
 """
@@ -6,17 +6,20 @@ It reruns every experiment, and then fills each table of the pages from the CSV 
 import csv
 import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from nstep import experiments
 from nstep.experiments.cliff import GROUND, START
-from nstep.experiments.report import best, select
+from nstep.experiments.report import Row, best, select
 
-PAGES = Path(__file__).parents[2] / "docs" / "experiments"
+PAGES = Path(__file__).parents[1] / "experiments"
 RESULTS = PAGES / "results"
 
-RUNS = {name: (name, RESULTS, {}) for name in experiments.NAMES} | {
-    "fine": ("random-walk", RESULTS / "fine", {"alphas": "0:1:0.01", "runs": 400})
+RUNS: dict[str, tuple[str, Path, dict[str, Any]]] = {
+    **{name: (name, RESULTS, {}) for name in experiments.NAMES},
+    "fine": ("random-walk", RESULTS / "fine", {"alphas": "0:1:0.01", "runs": 400}),
 }
 
 BOOK_MINIMA = {
@@ -35,9 +38,12 @@ BOOK_MINIMA = {
 
 MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
+Table = Iterator[tuple[Any, ...]]
+"""The header, and then the rows."""
 
-def read(path):
-    def value(text):
+
+def read(path: Path) -> list[Row]:
+    def value(text: str) -> float | str:
         try:
             return float(text or "nan")
         except ValueError:
@@ -47,22 +53,22 @@ def read(path):
     return [{name: value(text) for name, text in row.items()} for row in csv.DictReader(lines)]
 
 
-def results(key):
+def results(key: str) -> list[Row]:
     name, folder, _ = RUNS[key]
     return read(folder / f"{name}.csv")
 
 
-def distinct(rows, name):
+def distinct(rows: list[Row], name: str) -> list[Any]:
     return list(dict.fromkeys(row[name] for row in rows))
 
 
-def with_margin(row, name, margin, digits):
+def with_margin(row: Row, name: str, margin: str, digits: int) -> str:
     if math.isnan(row[name]):
         return "diverged"
     return f"{row[name]:.{digits}f} ± {row[margin]:.{digits}f}".replace("-", "−")
 
 
-def minima():
+def minima() -> Table:
     yield "n", "Best α", "In the book", "Least error", "In the book"
     rows = results("fine")
     for n, (alpha, error) in BOOK_MINIMA.items():
@@ -70,7 +76,7 @@ def minima():
         yield n, ours["alpha"], alpha, f"{ours['rms']:.3f}", f"{error:.3f}"
 
 
-def paths():
+def paths() -> Table:
     rows = results("cliff-sarsa")
     lengths = sorted(distinct(rows, "path_length"))
     yield "Runs with a path of", *(f"{length:g} steps" for length in lengths)
@@ -78,14 +84,14 @@ def paths():
         yield f"n = {n:g}", *(len(select(rows, n=n, path_length=length)) for length in lengths)
 
 
-def causes():
+def causes() -> Table:
     rows = results("cliff-causes")
     yield "What was changed", *(f"n = {n:g}" for n in distinct(rows, "n"))
     for control in distinct(rows, "control"):
         yield control, *(f"{row['shortest']:g}" for row in select(rows, control=control))
 
 
-def tree_backup():
+def tree_backup() -> Table:
     yield "Table", "Value of the start", "Largest error of an action value"
     rows = results("cliff-tree-backup")
     assert len(distinct(rows, "state")) == GROUND.stop
@@ -95,7 +101,7 @@ def tree_backup():
         yield name, f"{start:.2f}".replace("-", "−"), f"{error:.2f}"
 
 
-def off_policy():
+def off_policy() -> Table:
     yield "Algorithm", "Variance at α = 0.05", "Error at α = 0.05", "Best α", "Error at it"
     rows = select(results("off-policy"), right=0.9)
     for algorithm in distinct(rows, "algorithm"):
@@ -110,14 +116,14 @@ def off_policy():
         )
 
 
-def best_scores(world, algorithm):
+def best_scores(world: str, algorithm: str) -> dict[Any, Row]:
     """For each σ, the row of its best α."""
     rows = select(results("q-sigma"), world=world, algorithm=algorithm)
     choose = min if world == "random-walk" else max
     return {s: best(select(rows, sigma=s), "score", choose) for s in distinct(rows, "sigma")}
 
 
-def q_sigma():
+def q_sigma() -> Table:
     kinds = ("q-sigma", "q-sigma-mixed")
     yield "σ", *(f"{world}, `{kind}`" for world in ("Walk error", "Windy return") for kind in kinds)
     cells = [
@@ -132,7 +138,7 @@ def q_sigma():
         yield sigma, *(column[sigma] for column in cells)
 
 
-def error_reduction():
+def error_reduction() -> Table:
     yield "n", "γⁿ", "The worst table", "A table of zeros"
     for n in (1, 9, 10, 50, 200):
         (row,) = select(results("error-reduction"), n=n)
@@ -145,10 +151,10 @@ TABLES = {
 }
 
 
-def filled(text):
+def filled(text: str) -> str:
     """The page with every marked table made afresh."""
 
-    def table(match):
+    def table(match: re.Match[str]) -> str:
         header, *rows = TABLES[match[2]]()
         lines = [
             f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows)
@@ -158,9 +164,11 @@ def filled(text):
     return MARKED_TABLE.sub(table, text)
 
 
-def main():
+def main() -> None:
     for name, folder, settings in RUNS.values():
-        print(name, *experiments.run(name, folder, **settings).notes, sep="\n  ", flush=True)
+        report = experiments.run(name, **settings)
+        report.write(folder, name)
+        print(name, *report.notes, sep="\n  ", flush=True)
     for page in PAGES.glob("*.md"):
         page.write_text(filled(page.read_text("utf-8")), "utf-8")
 
