@@ -14,7 +14,7 @@ from nstep.proofs import prove
 def copy_golden_files() -> None:
     """Each file by itself, and all of them in one archive."""
     export(GENERATED / "golden")
-    shutil.make_archive(str(GENERATED / "golden"), "zip", GENERATED, "golden")
+    shutil.make_archive(str(GENERATED / "golden"), "zip", GENERATED / "golden")
 
 
 def copy_math_font() -> None:

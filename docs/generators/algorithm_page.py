@@ -1,13 +1,14 @@
 """What every algorithm's page has."""
 
-from docs.generators import cases, pitfalls, proofs
+import inspect
+import textwrap
+
+from docs.generators import cases, pitfalls, playground, proofs
 from docs.generators.diagrams import backup_diagram
 from docs.generators.markup import blocks, fold, plain, table, unsearched
 from docs.generators.pseudocode import listing, loop_of, parts_of
-from docs.generators.stepthrough import Player
+from docs.generators.stepthrough import player
 from nstep.spec import ALGORITHMS, Algorithm
-
-EXAMPLES = {"paper-revisit": "n = 2", "paper-n3": "n = 3", "paper-truncated": "Truncated"}
 
 
 def card(id: str) -> str:
@@ -26,7 +27,8 @@ def card(id: str) -> str:
     }
     items = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items())
     key = "A backup at n = 3. Rings are states, dots are actions, and estimates in colour are read."
-    return f'<aside class="card">{backup_diagram(algorithm)}<dl>{items}</dl><p>{key}</p></aside>'
+    inside = f"{backup_diagram(algorithm)}<dl>{items}</dl><p>{key}</p>"
+    return f'<aside class="card" data-search-exclude>{inside}</aside>'
 
 
 def sections(id: str) -> str:
@@ -35,10 +37,9 @@ def sections(id: str) -> str:
     return blocks(
         "## Pseudocode and code",
         _code(algorithm),
+        _source(algorithm),
         "## Step through an example",
-        "The reference made these traces from golden cases. The upper table is the episode so far, "
-        "with the window shaded. The lower one holds the estimates, the updated one in colour.",
-        *(_example(algorithm, name, title) for name, title in EXAMPLES.items()),
+        _example(algorithm),
         "## What is proved",
         proofs.of_algorithm(id),
         "## How people get it wrong",
@@ -62,11 +63,24 @@ def _code(algorithm: Algorithm) -> str:
     )
 
 
-def _example(algorithm: Algorithm, name: str, title: str) -> str:
-    case = cases.golden()[f"updates/{algorithm.id}/{name}"]
-    settings = rf"$\gamma = {case.input['gamma']}$, $\alpha = {case.input['alpha']}$"
-    setting = f"{plain(case.description)} {settings}; the case is `{case.id}`."
-    return blocks(f"/// tab | {title}", setting, Player(case).html(), "///")
+def _source(algorithm: Algorithm) -> str:
+    functions = [loop_of(algorithm), *([] if algorithm.box else parts_of(algorithm))]
+    source = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    return fold("The same Python, to copy", unsearched(f"```python\n{source}```"))
+
+
+def _example(algorithm: Algorithm) -> str:
+    case = cases.golden()[f"updates/{algorithm.id}/paper-revisit"]
+    settings = rf"$\gamma = {case.input['gamma']}$ and $\alpha = {case.input['alpha']}$"
+    return blocks(
+        f"The code above runs on one short episode, with {settings}. Change $n$, and the episode "
+        "stays the same. To see many episodes, "
+        f"[open this algorithm in the playground]({playground.link(algorithm)}).",
+        player(algorithm),
+        "The upper table is the episode so far. Its shaded columns are the window, and the darker "
+        "one is the time that the line is reading. The lower table holds the estimates, to three "
+        "decimals, with the one that is being updated in orange.",
+    )
 
 
 def _cases(id: str) -> str:

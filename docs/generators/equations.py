@@ -72,6 +72,23 @@ WEIGHTS: dict[returns.Weight, tuple[str, str]] = {
 """Each weight, and what it is when S_h is terminal."""
 
 
+NUMBERS = {
+    "td": ("7.1", "7.2"),
+    "off-policy-td": ("7.1", "7.9"),
+    "control-variate-td": ("7.13", "7.2"),
+    "sarsa": ("7.4", "7.5"),
+    "expected-sarsa": ("7.7", "7.5"),
+    "off-policy-sarsa": ("7.4", "7.11"),
+    "off-policy-expected-sarsa": ("7.7", ""),
+    "control-variate-sarsa": ("7.14", "7.5"),
+    "tree-backup": ("7.16", "7.5"),
+    "q-sigma": ("7.17", "7.5"),
+    "per-decision-td": ("", "7.2"),
+    "q-sigma-mixed": ("", "7.5"),
+}
+"""The book's numbers for each algorithm's return and for its update, where it has them."""
+
+
 def recursion_of(algorithm: Algorithm) -> Recursion:
     """The algorithm's return."""
     return RECURSIONS[algorithm.n_step_return]
@@ -80,42 +97,44 @@ def recursion_of(algorithm: Algorithm) -> Recursion:
 def section(id: str) -> str:
     """The return, where it ends, and the update."""
     algorithm = ALGORITHMS[id]
+    of_return, of_update = NUMBERS[id]
     return blocks(
         "With the horizon $h = \\min(t+n, T)$, the return is",
-        _return(algorithm),
+        _return(algorithm, of_return),
         "The update is",
-        _update(algorithm),
+        _update(algorithm, of_update),
     )
 
 
-def _return(algorithm: Algorithm) -> str:
+def _return(algorithm: Algorithm, number: str) -> str:
     recursion = recursion_of(algorithm)
     step, end = f"G_{{t:h}} = {recursion.latex()}", f"$G_{{h:h}} = {recursion.end}$"
     if recursion.is_sum:
         rewards = r"R_{t+1} + \gamma R_{t+2} + \cdots + \gamma^{h-t-1} R_h"
         return blocks(
-            _display(rf"G_{{t:h}} = {rewards} + \gamma^{{h-t}} {recursion.end}"),
+            _display(rf"G_{{t:h}} = {rewards} + \gamma^{{h-t}} {recursion.end}", number),
             f"without its last term if $S_h$ is terminal. Step by step, ${step}$, from {end}.",
         )
     terminal = "$G_{h:h} = 0$" if algorithm.state_values else "$G_{h-1:h} = R_h$"
     return blocks(
-        _display(step),
+        _display(step, number),
         f"The recursion ends in {end} or, if $S_h$ is terminal, in {terminal}.",
     )
 
 
-def _update(algorithm: Algorithm) -> str:
+def _update(algorithm: Algorithm, number: str) -> str:
     x = "V(S_t)" if algorithm.state_values else "Q(S_t,A_t)"
     weight, at_terminal = WEIGHTS.get(algorithm.weight, ("", ""))
     note = f"If $S_h$ is terminal there is no $A_h$, and the weight is ${at_terminal}$."
     return blocks(
-        _display(rf"{x} \leftarrow {x} + \alpha {weight} \bigl(G_{{t:h}} - {x}\bigr)"),
+        _display(rf"{x} \leftarrow {x} + \alpha {weight} \bigl(G_{{t:h}} - {x}\bigr)", number),
         note if at_terminal != weight else "",
     )
 
 
-def _display(latex: str) -> str:
-    return f"$$\n{latex}\n$$"
+def _display(latex: str, number: str) -> str:
+    tag = number and rf" \tag{{{number}}}"
+    return f"$$\n{latex}{tag}\n$$"
 
 
 def _flat(expression: Any) -> Any:

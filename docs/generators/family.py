@@ -6,13 +6,14 @@ import re
 from docs.generators import cases
 from docs.generators.diagrams import backup_diagram, label, svg
 from docs.generators.equations import WEIGHTS
-from docs.generators.markup import blocks, bullets, fold, table
+from docs.generators.markup import blocks, bullets, fold, table, unsearched
 from docs.generators.proofs import link
+from docs.generators.pseudocode import Function, loop_of
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
 from nstep.faults.catalogue import FAULTS
 from nstep.proofs import CLAIMS, FAMILY
-from nstep.spec import ALGORITHMS, policies, returns, steps
+from nstep.spec import ALGORITHMS, loops, returns, steps
 from nstep.worlds.recording import Update
 
 COLUMN = 44
@@ -98,31 +99,32 @@ def equation_index() -> str:
     for number in sorted(numbers, key=lambda number: int(number.split(".")[1])):
         ids = [id for id, a in ALGORITHMS.items() if number in a.equations.split(", ")]
         claims = [claim for claim in CLAIMS.values() if number in claim.equations]
-        functions = _functions(number) or [_path(ALGORITHMS[id].box) for id in ids]
-        code = ", ".join(f"[`{path.split('.')[-1]}`][{path}]" for path in functions)
-        pages = ", ".join(f"[{ALGORITHMS[id].name}](algorithms/{id}.md#cases)" for id in ids)
-        listed = bullets(map(link, claims))
-        body = blocks(code and f"**Code:** {code}", pages and f"**Cases:** {pages}", listed)
-        names = ", ".join(f"`{path.split('.')[-1]}`" for path in functions) or "error reduction"
+        functions = _functions(number) or [loop_of(ALGORITHMS[id]) for id in ids]
+        code = _links(ids, "pseudocode-and-code")
+        body = blocks(
+            code and f"**Code:** {code}",
+            *(f"```python\n{inspect.getsource(function)}```" for function in functions),
+            code and f"**Cases:** {_links(ids, 'cases')}",
+            bullets(map(link, claims)),
+        )
+        names = ", ".join(f"`{function.__name__}`" for function in functions) or "error reduction"
         parts.append(fold(f"**{number}** {names}", body, f"equation-{number.replace('.', '-')}"))
-    return blocks(*parts)
+    return unsearched(blocks(*parts))
 
 
 def _link(id: str) -> str:
     return f"[`{id}`](algorithms/{id}.md)"
 
 
-def _functions(number: str) -> list[str]:
+def _links(ids: list[str], section: str) -> str:
+    return ", ".join(f"[{ALGORITHMS[id].name}](algorithms/{id}.md#{section})" for id in ids)
+
+
+def _functions(number: str) -> list[Function]:
     """Those whose docstrings name the equation."""
+    known = (vars(loops) | vars(returns) | vars(steps)).values()
     return [
-        _path(function)
-        for module in (returns, steps, policies)
-        for _, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__module__ == module.__name__
-        and number in re.findall(r"7\.\d+", function.__doc__ or "")
+        function
+        for function in filter(inspect.isfunction, known)
+        if number in re.findall(r"7\.\d+", function.__doc__ or "")
     ]
-
-
-def _path(function: object) -> str:
-    assert inspect.isfunction(function)
-    return f"{function.__module__}.{function.__name__}"

@@ -15,6 +15,8 @@ GENERATED = Path(__file__).parents[1] / "generated"
 SUBSCRIPT = r"(?<![A-Za-z_])(\w̄?)_(?:\{([^{}]*)\}|([^\W_]|\*)(?![A-Za-z]))"
 """A symbol with its subscript, as plain text writes them: `A_k`, `G_{t:h}`, but not `n_step`."""
 SUPERSCRIPT = r"\^(?:\(([^()]*)\)|\{([^{}]*)\}|(\w+))"
+BARRED = r"(\w)\N{COMBINING MACRON}"
+"""As in V̄. Most fonts draw this bar too small to see."""
 
 LONGEST_UNBROKEN = 45
 """A formula with more characters of LaTeX may be too wide for a phone."""
@@ -25,9 +27,16 @@ _CONVERTER = LatexToMathML()
 
 @cache
 def mathml(latex: str, display: bool = False) -> str:
-    """LaTeX as MathML. A mistyped command raises an error, and so stops the build."""
-    math = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
-    return _breakable(math, display) if len(latex) > LONGEST_UNBROKEN else math
+    """LaTeX as MathML. A mistyped command raises an error, and so stops the build.
+
+    A displayed formula may end in a `\\tag` with its number. Only that goes into the search.
+    """
+    formula, _, tag = latex.strip().replace(r"\bar V", r"\overline V").partition(r"\tag{")
+    math = _CONVERTER.convert_with_local_state(formula, displaystyle=display)
+    if len(formula) > LONGEST_UNBROKEN:
+        math = _breakable(math, display)
+    label = tag and f'<span class="number">({tag.removesuffix("}")})</span>'
+    return f"<div data-search-exclude>{math}</div>{label}" if display else math
 
 
 def _breakable(math: str, display: bool) -> str:
@@ -48,7 +57,11 @@ def _breakable(math: str, display: bool) -> str:
 def scripts(text: str) -> str:
     """HTML in which the subscripts and powers of plain text are set as such."""
     text, count = re.subn(SUBSCRIPT, r"\1<sub>\2\3</sub>", text)
-    return scripts(text) if count else re.sub(SUPERSCRIPT, r"<sup>\1\2\3</sup>", text)
+    if count:
+        return scripts(text)
+    return re.sub(
+        BARRED, r'<span class="bar">\1</span>', re.sub(SUPERSCRIPT, r"<sup>\1\2\3</sup>", text)
+    )
 
 
 def rich(text: str) -> str:

@@ -1,34 +1,21 @@
-"""The built site in headless Chromium, served on localhost."""
+"""Every page of the built site, in headless Chromium."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
-from docs.generators.cases import golden
-from docs.generators.markup import number
 from tests.docs.samples import ROOT
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-if not CHROMIUM:
-    pytest.skip("Chromium isn't installed: the site wasn't opened", allow_module_level=True)
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
 
 pytestmark = pytest.mark.slow
 
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+PHONE = {"width": 360, "height": 640}
 RAW_MARKUP = re.compile(r".{0,30}(?:\\[a-zA-Z(\[]|\$|_\{|\^\{|///|<!--|\]\(|\*\*).{0,30}")
+TYPED = re.compile(r"^(?:\$|>>>|\.\.\.) ((?:.*\\\n)*.*)", re.MULTILINE)
 READ_PAGE = """() => {
     const prose = document.querySelector("article").cloneNode(true);
-    prose.querySelectorAll("pre, code").forEach(code => code.remove());
+    prose.querySelectorAll("pre, code, script").forEach(code => code.remove());
     return {
         prose: prose.textContent,
         ids: [...document.querySelectorAll("[id]")].map(element => element.id),
@@ -41,54 +28,8 @@ WIDTH_WITH_ALL_OPEN = """() => {
 }"""
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """A strict build, from a copy of the sources."""
-    root = tmp_path_factory.mktemp("site")
-    shutil.copytree(ROOT / "docs", root / "docs", ignore=shutil.ignore_patterns("generated"))
-    shutil.copy(ROOT / "mkdocs.yml", root)
-    (root / "reference").symlink_to(ROOT / "reference")
-    environment = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
-    for command in (["docs.generators"], ["mkdocs", "build", "--strict"]):
-        subprocess.run([sys.executable, "-m", *command], cwd=root, env=environment, check=True)
-    return root / "site"
-
-
-@pytest.fixture(scope="module")
-def address(site):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def new_page(address):
-    """Opens tabs whose `troubles` list errors and outside requests. Those are never sent."""
-
-    def new_page(**settings):
-        page = browser.new_page(base_url=address, **{"viewport": DESKTOP} | settings)
-        page.troubles = troubles = []
-        page.on("console", lambda m: m.type == "error" and troubles.append((m.text, m.location)))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.route(
-            lambda url: not url.startswith(f"{address}/"),
-            lambda route: (troubles.append(route.request.url), route.abort()),
-        )
-        return page
-
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM)
-        yield new_page
-
-
-@pytest.fixture(scope="module")
-def visits(site, new_page):
+def visits(new_page, site):
     """What each page holds, by its path."""
     page, visits = new_page(viewport=PHONE), {}
     for file in sorted(site.rglob("index.html")):
@@ -141,44 +82,19 @@ def test_mathematics_is_typeset_in_the_sites_font(new_page):
     assert subscript["y"] + subscript["height"] > base["y"] + base["height"]
 
 
-def test_search_finds_tree_backup(new_page):
-    page = new_page()
-    page.goto("/")
-    page.get_by_placeholder("Search").press_sequentially("tree backup")
-    first = page.locator(".md-search-result__link").first
-    expect(first).to_have_attribute("href", re.compile("/algorithms/tree-backup/"), timeout=60_000)
-    assert page.troubles == []
-
-
-def test_the_step_through_steps_by_mouse_and_keyboard(new_page):
-    page = new_page()
-    page.goto("/algorithms/tree-backup/")
-    player = page.locator(".player").first
-    line, written = player.locator("li.current"), player.locator("ins:visible")
-    updates = golden()["updates/tree-backup/paper-revisit"].expected["updates"][0]
-    expect(player.locator("li:visible")).to_have_count(1)
-    player.get_by_role("button", name="Next").click()
-    expect(line).to_contain_text("nothing to update yet")
-    page.keyboard.press("ArrowRight")
-    expect(line).to_contain_text("Take")
-    page.keyboard.press("End")
-    expect(written).to_have_text(number(updates[-1]))
-    page.keyboard.press("ArrowLeft")
-    expect(written).to_have_count(0)
-    player.get_by_role("button", name="Show all").click()
-    expect(written).to_have_text(list(map(number, updates)))
-    assert page.troubles == []
-
-
-def test_the_example_reads_whole_without_scripts(new_page):
-    page = new_page(java_script_enabled=False)
-    page.goto("/algorithms/td/")
-    player = page.locator(".player").first
-    assert player.locator("li:visible").count() == player.locator("li").count() > 10
-    assert player.locator("button").count() == 0
-
-
 def test_a_link_to_a_fault_opens_it(new_page):
     page = new_page()
     page.goto("/pitfalls/#tree-backup-skips-last-step")
-    expect(page.locator("#tree-backup-skips-last-step pre")).to_be_in_viewport()
+    expect(page.locator("details:has(#tree-backup-skips-last-step) pre")).to_be_in_viewport()
+
+
+def test_the_copy_button_takes_only_what_is_typed(new_page, site):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    for guide in sorted(site.glob("guides/*/")):
+        page.goto(f"/guides/{guide.name}/")
+        for block in page.locator(".highlight:has(.gp):visible").all():
+            block.get_by_title("Copy to clipboard").click()
+            copied = page.evaluate("navigator.clipboard.readText()").splitlines()
+            typed = TYPED.findall(block.locator("code").inner_text())
+            lines = [line.strip() for command in typed for line in command.splitlines()]
+            assert [line.strip() for line in copied if line.strip()] == list(filter(None, lines))

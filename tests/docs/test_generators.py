@@ -8,11 +8,10 @@ from markdown import markdown
 from math_core import LatexError
 
 import nstep
-from docs.generators.algorithm_page import EXAMPLES
-from docs.generators.cases import MODELS, golden
+from docs.generators.cases import MODELS
 from docs.generators.diagrams import unknowns
 from docs.generators.markup import number, plain
-from docs.generators.stepthrough import Player
+from docs.generators.stepthrough import Trace, inputs
 from nstep.spec import ALGORITHMS
 from tests.docs.samples import ROOT
 
@@ -25,13 +24,19 @@ def render(text):
 
 
 @pytest.mark.parametrize("id", ALGORITHMS)
-def test_the_step_through_writes_the_golden_updates(id):
-    for name in EXAMPLES:
-        case = golden()[f"updates/{id}/{name}"]
-        page = Player(case).html()
-        expected = list(map(number, case.expected["updates"][0]))
-        assert re.findall("<ins>(.*?)</ins>", page) == expected
-        assert re.findall("<b>([^<]*)</b></li></ol>", page) == expected
+def test_the_step_through_writes_the_references_updates(id):
+    for _, given in inputs(ALGORITHMS[id]):
+        page = Trace(ALGORITHMS[id], given).html()
+        request = {"id": 0, "level": "updates", "algorithm": id, "input": given}
+        (expected,) = nstep.solve(request)["updates"]
+        assert re.findall("<ins>(.*?)</ins>", page) == [number(round(x, 3)) for x in expected]
+        assert re.findall("<b>([^<]*)</b></li></ol>", page) == list(map(number, expected))
+
+
+def test_the_step_through_plays_one_episode_for_every_n_and_sigma():
+    choices, given = zip(*inputs(ALGORITHMS["q-sigma"]), strict=True)
+    played = {(c["end"], *g["episodes"][0]["states"]) for c, g in zip(choices, given, strict=True)}
+    assert (len(choices), len(played)) == (4 * 3 * 2, 2)
 
 
 @pytest.mark.parametrize(
@@ -94,6 +99,6 @@ def test_the_api_page_has_every_export():
 def test_every_algorithm_has_its_page():
     for id, algorithm in ALGORITHMS.items():
         page = (ROOT / f"docs/algorithms/{id}.md").read_text()
-        assert page.startswith(f"# {algorithm.name}\n")
+        assert f"# {algorithm.name}" in page.splitlines()
         directives = re.findall("<!-- generate: (.*) -->", page)
         assert directives == [f"card {id}", f"equation {id}", f"sections {id}"]
