@@ -205,7 +205,24 @@ def test_right_code_gets_no_formula_even_if_it_is_accused(level, algorithm):
         assert reading.obstacle.startswith("is right on the small inputs")
 
 
-WITHOUT_FORMULA = {}
+WITHOUT_FORMULA = {
+    fault: words
+    for words, faults in {
+        "right except with actions of equal value": "ties-to-last ties-always-split "
+        "ties-never-split tied-actions-all-greedy batch-watkins-cuts-at-ties",
+        "right except when the policy changes inside a window": "ratio-recomputed",
+        "is right on the small inputs": "ratio-stored behaviour-read-late td-errors-stored "
+        "action-chosen-after-update",
+        "right except with an α or ε for each episode": "alpha-schedule-ignored schedule-lasts "
+        "epsilon-schedule-ignored zero-setting-ignored",
+        "doesn't take the actions that the draws pick": "acts-on-target epsilon-over-other-actions",
+        "right except with an ε-greedy policy": "best-value-starts-at-zero",
+        "draw-on-edge": "draw-on-edge",
+        "integer": "integer-returns integer-table batch-integer-results",
+        "underflows": "batch-discount-underflow",
+    }.items()
+    for fault in faults.split()
+}
 """For the faults that no weighted sum on small inputs shows: what is said in its place."""
 
 
@@ -218,5 +235,6 @@ def test_every_fault_gets_a_formula_or_the_reason_why_not(turn, fault):
     assert all(formula.yours != formula.right for formula in reading.formulas)
     if fault.id in WITHOUT_FORMULA:
         assert WITHOUT_FORMULA[fault.id] in " ".join(reading.lines())
+        assert reading.formulas == []
     else:
         assert reading.formulas, (reading.summary, reading.obstacle[:50])

@@ -90,9 +90,9 @@ class Experiment:
 
     def answers(self, settings: Sequence[Constants], size: float = 2) -> Answers:
         """Send one request at each setting, with fresh rewards and values up to `size`."""
-        model, drawn = self.probe.model, [Quantities(self.random, size) for _ in settings]
+        drawn = [Quantities(self.random, size) for _ in settings]
         inputs = list(map(self.probe.input, settings, drawn))
-        request = {"level": model.level, "algorithm": model.algorithm, "tags": self.example.tags}
+        request = self.example.request()
         replies = answered(self.ask, [request | {"input": given} for given in inputs])
         yours, right = zip(*map(self._numbers, inputs, replies), strict=True)
         places = self._places = self._places or [p for p, x in right[0].items() if not np.isnan(x)]
@@ -160,7 +160,7 @@ def answered(ask: Ask, requests: list[dict[str, Any]]) -> list[Reply]:
 def with_input(case: Case, given: dict[str, Any]) -> Case:
     """A case like this one, with another input."""
     problem, expected = _solved(case, given)
-    changes = {"input": given, "expected": expected, "tags": survey(problem).tags}
+    changes = {"id": "probe", "input": given, "expected": expected, "tags": survey(problem).tags}
     return case.model_copy(update=changes)
 
 

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from nstep.cases.batch import CONVENTIONS
-from nstep.cases.format import LEVELS, Case
+from nstep.cases.format import Case
 from nstep.cases.problem import numbers_in
 from nstep.checking.formulas.confirming import confirmed_formula
 from nstep.checking.formulas.formula import WIDTH, Formula
@@ -164,7 +164,8 @@ def _ways_wrong(place: Place, weights: Weights) -> set[str]:
 
 
 def _rank(case: Case) -> tuple[int, int, int]:
-    return LEVELS.index(case.level), len(case.tags), len(str(case.input))
+    """The level `updates` shows the most, and `agent` adds choices that can hide a formula."""
+    return (case.level == "agent") - (case.level == "updates"), len(case.tags), len(str(case.input))
 
 
 def _unseen(result: Result, answered: bool) -> str:
