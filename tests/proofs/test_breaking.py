@@ -76,6 +76,8 @@ def test_the_induction_and_its_cross_check_each_catch_a_bug(edit, id):
     ("lam[k]", "lam[k] if k < 50 else 0", GAE, "gae-recursion"),
     ("lam[k]", "lam[k] if len(stream) < 50 else 0", GAE, "gae-recursion"),
     ("lam[k]", "lam[k] if h - t < 50 else 0", GAE, "gae-recursion"),
+    ("mask[t]", "mask[t] or t > 50", "streams.kept_steps", "stream-masks"),
+    ("len(mask)", "min(len(mask), 50)", "streams.put_back", "stream-masks"),
     ("range(rows)", "range(min(rows, 50))", "streams.buffer_streams", "stream-buffer"),
 )
 def test_a_general_claim_fails_on_a_bug_that_no_small_case_shows(edit, id):

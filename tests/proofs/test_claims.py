@@ -15,8 +15,29 @@ from nstep.proofs import CLAIMS, FAMILY, Claim, compare_formula, prove
 from nstep.proofs.claim import Equation
 from nstep.proofs.proving import decide
 from nstep.proofs.report import details
+from nstep.proofs.windows import STEPS, Window
 from nstep.worlds.recording import RecordingTable
 from nstep.worlds.replay import Replay
+
+
+@pytest.fixture
+def lemmas_used(monkeypatch):
+    """The lemmas that justify the shortcuts which a proof has taken."""
+    used = set()
+
+    def watch(method, lemma):
+        original = getattr(Window, method)
+
+        def watched(w, *arguments):
+            used.update(filter(None, [lemma(w, arguments[0])]))
+            return original(w, *arguments)
+
+        monkeypatch.setattr(Window, method, watched)
+
+    watch("_expected_value", lambda w, Q: "sums-over-actions")
+    watch("weight", lambda w, id: not w.single and "recursive-weight")
+    watch("step", lambda w, id: "step-functions" if id in STEPS else "recursive-return")
+    return used
 
 
 def is_costly(claim):
@@ -27,8 +48,9 @@ def is_costly(claim):
     "claim",
     [pytest.param(c, id=c.id, marks=[pytest.mark.slow] * is_costly(c)) for c in CLAIMS.values()],
 )
-def test_claim(claim):
+def test_claim(claim, lemmas_used):
     result = decide(replace(claim, cross_check=None), spec)
+    assert lemmas_used <= {claim.id, *claim.rests_on}
     assert result.ok, details(result)
     if result.claim.holds:
         assert result.identities > 0

@@ -38,7 +38,7 @@ class Episode:
         ]
         b = [x.proportion(f"b({a}|{s})") for s, a in zip(S, actions, strict=True)]
         sigmas = [x.proportion(f"σ{mark}_{k}") for k in times]
-        self.e = Replay(times, actions, rewards, terminal, b, sigmas).experience()
+        self.e: Any = Replay(times, actions, rewards, terminal, b, sigmas).experience()
 
     def G(
         self, spec: ModuleType, algorithm: str, t: int = 0, h: int | None = None, **changed: Any

@@ -89,6 +89,13 @@ class Expressions:
             case ast.ListComp(item, [ast.comprehension(target, source, [])]):
                 now = dict(names)
                 return self.each(of(source), lambda x: self.value(item, now | bound(target, x)))
+            case ast.ListComp(
+                ast.Name(i),
+                [ast.comprehension(ast.Name(j), source, [ast.Subscript(flags, ast.Name(k))])],
+            ) if i == j == k:  # The indices at which a mask is true.
+                span, mask = of(source), of(flags)
+                if (span.low, span.high, span.step) == (0, mask.length, 1):
+                    return mask.true_at
         raise Undecided(f"the proofs can't follow `{ast.unparse(node)}`")
 
     def each(self, sequence: Lookup, function: Callable[[Any], Any]) -> Lookup:

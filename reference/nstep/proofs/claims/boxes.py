@@ -17,11 +17,11 @@ SIZES = ((1, 2), (2, 2), (3, 2), (4, 2), (1, 3), (2, 3))
 """Each is n and the number of actions."""
 
 WALKS: dict[str, Callable[[int, int], tuple[int, int]]] = {
-    "no state twice": lambda k, width: (k, k % width),
+    "no state twice": lambda k, width: (k + 1, (k + 1) % width),
     "two states in turn": lambda k, width: (k % 2, (k + 1) // 2 % width),
     "one state and action": lambda k, width: (0, width - 1),
 }
-"""S_k and A_k."""
+"""S_k and A_k. Not all start from 0, which is what an empty ring holds."""
 
 
 class Trial(Replay):

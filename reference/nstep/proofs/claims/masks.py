@@ -26,7 +26,8 @@ class _Masked:
         )
         if not s.concrete:
             self.places.index = index = self.steps.__getitem__
-            s.interpreter.replaced |= {s.spec.streams.kept_steps: self._kept_steps, index: index}
+            s.interpreter.replaced[index] = index
+            self.mask.true_at = self.places
 
     def spread(self, column: Any) -> Lookup:
         """The column, with its items at the indices that are kept."""
@@ -41,18 +42,13 @@ class _Masked:
         """At an unknown index that is neither kept nor the gap, the comparison is undecided."""
         return u in self.steps or not (self.s.concrete or u == self.gap)
 
-    def _kept_steps(self, mask: Any) -> Any:
-        return self.places if mask is self.mask else NotImplemented
-
 
 @on_streams(
     topic,
     "Masked GAE, and the masked returns, are those of the stream without its masked steps",
     scope=f"{ANY_STREAM} Any mask.",
-    assumptions=(
-        "kept_steps lists the indices at which the mask is true, in order. That one line of "
-        "Python is run only by the cross-check.",
-    ),
+    method="The whole shipped functions run on a stream of unknown length, whose kept steps are at "
+    "unknown indices.",
     functions=("masked_gae", "masked_discounted_returns", "masked_lambda_returns"),
     rests_on=("gae-recursion", "stream-n-step", "lambda-recursion"),
     sides=("with masked steps", "without them"),

@@ -31,8 +31,36 @@ def _recursions(spec: ModuleType, algorithms: tuple[str, ...]) -> Iterator[Equat
 
 
 @topic.claim(
+    "The other actions and the taken one add up to V̄",
+    assumptions=("The taken action is one of the table's.",),
+    scope="Any number of actions.",
+    method="Both shipped functions run whole, on an unknown number of actions.",
+    algorithms=("expected-sarsa", "tree-backup", "q-sigma-mixed"),
+    equations=("7.8", "7.16"),
+)
+def sums_over_actions(spec: ModuleType) -> Iterator[Equation]:
+    r"""`expected_value` is $\bar V(s) = \sum_a \pi(a|s) Q(s,a)$, and `other_actions_value` is
+    $\bar V(s) - \pi(A|s) Q(s,A)$, where $A$ is the taken action.
+
+    Proof: `expected_value` is $0$ without actions, and one more action $a$ adds $\pi(a|s) Q(s,a)$.
+    `other_actions_value` makes the same passes before $A$ and after it, and adds nothing at $A$."""
+    w, s, a = bases(spec)[0], count("s"), count("A")
+    run, term = Interpreter(w.x, (a, a + 1), {}).call, w.pi[s][a] * w.Q[s, a]
+
+    def over(actions: Index, function: object, *taken: Index) -> Number:
+        return run(function, Lookup(w.Q.item, shape=(count("states"), actions)), w.pi, s, *taken)
+
+    mean, others = spec.policies.expected_value, spec.policies.other_actions_value
+    yield Equation("no action", over(0, mean), 0)
+    yield Equation("one more action", over(a + 1, mean), over(a, mean) + term)
+    actions = a + 1 + count("m")
+    yield Equation("the other actions", over(actions, others, a), over(actions, mean) - term)
+
+
+@topic.claim(
     "The recursive return equals the sum",
     algorithms=SUMS,
+    rests_on=("sums-over-actions",),
     equations=("7.1", "7.4", "7.7", "7.12"),
 )
 def recursive_return(spec: ModuleType) -> Iterator[Equation]:
@@ -50,6 +78,7 @@ def recursive_return(spec: ModuleType) -> Iterator[Equation]:
 @topic.claim(
     "Each recursive return repeats its step function",
     algorithms=tuple(STEPS),
+    rests_on=("sums-over-actions",),
     equations=("7.13", "7.14", "7.16", "7.17"),
 )
 def step_functions(spec: ModuleType) -> Iterator[Equation]:
@@ -78,30 +107,3 @@ def recursive_weight(spec: ModuleType) -> Iterator[Equation]:
             elif not w.single:
                 recursion = w.weight(id, w.whole_weight(id, w.t + 1))
                 yield Equation(f"{id}, {w.where}", w.whole_weight(id, w.t), recursion)
-
-
-@topic.claim(
-    "The other actions and the taken one add up to V̄",
-    assumptions=("The taken action is one of the table's.",),
-    scope="Any number of actions.",
-    method="Both shipped functions run whole, on an unknown number of actions.",
-    algorithms=("expected-sarsa", "tree-backup", "q-sigma-mixed"),
-    equations=("7.8", "7.16"),
-)
-def sums_over_actions(spec: ModuleType) -> Iterator[Equation]:
-    r"""`expected_value` is $\bar V(s) = \sum_a \pi(a|s) Q(s,a)$, and `other_actions_value` is
-    $\bar V(s) - \pi(A|s) Q(s,A)$, where $A$ is the taken action.
-
-    Proof: `expected_value` is $0$ without actions, and one more action $a$ adds $\pi(a|s) Q(s,a)$.
-    `other_actions_value` makes the same passes before $A$ and after it, and adds nothing at $A$."""
-    w, s, a = bases(spec)[0], count("s"), count("A")
-    run, term = Interpreter(w.x, (a, a + 1), {}).call, w.pi[s][a] * w.Q[s, a]
-
-    def over(actions: Index, function: object, *taken: Index) -> Number:
-        return run(function, Lookup(w.Q.item, shape=(count("states"), actions)), w.pi, s, *taken)
-
-    mean, others = spec.policies.expected_value, spec.policies.other_actions_value
-    yield Equation("no action", over(0, mean), 0)
-    yield Equation("one more action", over(a + 1, mean), over(a, mean) + term)
-    actions = a + 1 + count("m")
-    yield Equation("the other actions", over(actions, others, a), over(actions, mean) - term)
