@@ -37,11 +37,12 @@ def loop_of(algorithm: Algorithm) -> Function:
 
 
 def parts_of(algorithm: Algorithm) -> list[Function]:
-    """What an open loop is given: the return, the weight, and the functions that these call."""
+    """What an open loop is given: the algorithm's own functions, then the terms that they use."""
     given = [algorithm.n_step_return, *([algorithm.weight] if algorithm.weighted else [])]
     known = vars(loops) | vars(returns) | vars(steps)
     names = reached_from(function.__name__ for function in given)
-    return [known[name] for name in names if inspect.isfunction(known.get(name))]
+    parts = [known[name] for name in names if inspect.isfunction(known.get(name))]
+    return sorted(parts, key=lambda part: part.__module__ == loops.__name__)
 
 
 def steps_of(function: Function) -> list[Step]:
@@ -78,7 +79,7 @@ def _function(function: Function) -> str:
 
 
 def _row(step: Step) -> str:
-    margin = min(len(line) - len(line.lstrip()) for line in step.code.values())
+    margin = min(map(_indentation, step.code.values()))
     words = re.sub(r"`(.+?)`", r"<code>\1</code>", scripts(html.escape(" ".join(step.words))))
     code = "\n".join(
         f'<span data-line="{number}">{_highlighted(line[margin:])}</span>'
@@ -91,4 +92,10 @@ def _row(step: Step) -> str:
 
 
 def _highlighted(line: str) -> str:
-    return str(highlight(line, PythonLexer(), HtmlFormatter(nowrap=True))).rstrip()
+    """Indented by two spaces a level, as the style sheet indents the steps."""
+    code = highlight(line.lstrip(), PythonLexer(), HtmlFormatter(nowrap=True))
+    return " " * (_indentation(line) // 2) + str(code).rstrip()
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
