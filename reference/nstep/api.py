@@ -74,13 +74,8 @@ def learn(
     """
     listed = [episodes] if isinstance(episodes, Mapping) else list(episodes)
     settings = {"alpha": alpha, "epsilon": epsilon, "sigmas": sigma}
-    return _solve(
-        "updates",
-        algorithm,
-        _input(listed, values, n, gamma, target, ties, settings),
-        "values",
-        exact,
-    )
+    given = _input(listed, values, n, gamma, target, ties, settings)
+    return _solve("updates", algorithm, given, "values", exact)
 
 
 def _input(

@@ -99,7 +99,7 @@ def _for_interpreter(value: Any, copies: dict[int, Any]) -> Any:
     """Lists and memoryviews give Python's own numbers, which are much faster than NumPy's."""
     if isinstance(value, np.ndarray):
         return value.data if value.flags.writeable else value.tolist()
-    if isinstance(value, int | float | tuple | np.random.Generator):
+    if not hasattr(value, "__dict__"):
         return value
     if id(value) not in copies:
         copies[id(value)] = duplicate = copy(value)

@@ -95,7 +95,7 @@ def field_path(parts: Iterable[str | int]) -> str:
     return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in parts).removeprefix(".")
 
 
-def require_distribution(field: str, probabilities: Sequence[float]) -> None:
+def require_distribution(field: str, probabilities: Sequence[Any]) -> None:
     """Refuse probabilities that are negative, or don't sum to 1 within rounding."""
     if any(probability < 0 for probability in probabilities):
         raise InputError(f"{field}: has a negative probability")

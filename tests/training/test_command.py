@@ -60,9 +60,8 @@ def test_the_audit_accepts_the_log_of_every_algorithm(algorithm):
 
 
 def test_options_reach_the_environment():
-    nstep(
-        "train FrozenLake-v1 --env-option is_slippery=False --env-option map_name=8x8 --log --episodes 50"
-    )
+    options = "--env-option is_slippery=False --env-option map_name=8x8"
+    nstep(f"train FrozenLake-v1 {options} --log --episodes 50")
     log = "FrozenLake-v1-sarsa/log.csv"
     moves = set(zip(*(column(log, x) for x in ("state", "action", "next_state")), strict=True))
     assert {move for move in moves if move[:2] == (0, 1)} == {(0, 1, 8)}

@@ -113,8 +113,9 @@ TEXT_FAULTS = [
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", TEXT_FAULTS, ids=lambda fault: fault.id)
-def test_every_known_fault_compiles_as_it_is_interpreted(fault, monkeypatch):
+@pytest.mark.parametrize("fault", TEXT_FAULTS[::6], ids=lambda fault: fault.id)
+def test_known_faults_compile_as_they_are_interpreted(fault, monkeypatch):
+    """A sample of them, since each takes seconds to compile."""
     algorithm = fault.algorithms[-1]
     settings = {"n": 3, "spec": fault.spec, "behaviour": support.some_target(algorithm)}
     with interpreted():

@@ -1,5 +1,6 @@
 """The rules that tie the fields of a tabular input to each other and to its algorithm."""
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from nstep.cases.inputs import (
@@ -103,7 +104,9 @@ def _check_mdp(mdp: MDPInput, states: int, actions: int | None) -> None:
     require_length("mdp.transitions", mdp.transitions, states, "one for each state of values")
     first = mdp.transitions[0]
     require_length("mdp.transitions[0]", first, actions or len(first), "one for each action")
-    mdp.to_mdp().check("mdp.")
+    process = mdp.to_mdp()
+    process.check("mdp.")
+    replace(process, terminal=frozenset()).check("mdp.")  # A case fills in the unused rows too.
 
 
 def _check_recorded(

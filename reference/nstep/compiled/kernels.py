@@ -12,7 +12,6 @@ from threading import Lock
 from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
 from numba import NumbaError, typeof
 from numba.extending import overload
 
@@ -36,7 +35,7 @@ class Arguments:
         self.lines.append(f"return loop(learn, {', '.join(map(self._expression, arguments))})")
 
     def _expression(self, value: Any) -> str:
-        if isinstance(value, int | float | tuple | np.ndarray | np.random.Generator):
+        if not hasattr(value, "__dict__"):
             self.leaves.append(value)
             return f"leaves[{len(self.leaves) - 1}]"
         if id(value) not in self._names:
@@ -90,19 +89,9 @@ def _kernel(
         exec("\n    ".join([f"def {kernel.py_func.__qualname__}(leaves):", *lines]), names)
         return names[kernel.py_func.__qualname__]
 
-    names = {loop.__module__, *(base.__module__ for cls, _ in classes for base in cls.__mro__[:-1])}
-    modules = [
-        callbacks,
-        objects,
-        rewriting,
-        rings,
-        specification,
-        *specification.modules_of(nstep.spec),
-    ]
-    modules += [sys.modules[name] for name in sorted(names)]
     entry = FunctionType(_entry.__code__, globals() | {"rebuild_and_loop": rebuild_and_loop})
-    key = (loop.__qualname__, spec.__name__, algorithm, lines, classes, leaves, *modules)
-    kernel = cached_jit(entry, *key, nogil=True)
+    key = (loop.__qualname__, spec.__name__, algorithm, lines, classes, leaves)
+    kernel = cached_jit(entry, *key, *_modules(loop, [cls for cls, _ in classes]), nogil=True)
     try:
         kernel.compile((leaves,))
     except NumbaError:
@@ -110,6 +99,17 @@ def _kernel(
             raise
         return None
     return kernel
+
+
+def _modules(loop: Callable[..., Any], classes: list[type]) -> list[ModuleType]:
+    """All whose text a kernel is made from. The name of a patched copy stands for its own."""
+    names = {loop.__module__, *(base.__module__ for cls in classes for base in cls.__mro__[:-1])}
+    machinery = [callbacks, objects, rewriting, rings, specification]
+    return [
+        *machinery,
+        *specification.modules_of(nstep.spec),
+        *(sys.modules[x] for x in sorted(names)),
+    ]
 
 
 @cache

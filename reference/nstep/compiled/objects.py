@@ -1,6 +1,6 @@
 """Plain Python classes in compiled code: the attributes in a structref, the methods as written.
 
-A named tuple needs no structref. It can't be changed, but it stays in registers.
+A named tuple needs no structref, and so no allocation. Of its methods, only indexing is compiled.
 """
 
 import inspect

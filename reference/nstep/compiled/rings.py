@@ -18,7 +18,7 @@ class MaskedRing(NamedTuple):
     slots: Any
     mask: int
 
-    def __getitem__(self, t: int) -> Any:
+    def __getitem__(self, t: Any) -> Any:
         return self.slots[np.uint64(t & self.mask)]
 
     def __setitem__(self, t: int, item: Any) -> None:

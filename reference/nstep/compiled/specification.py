@@ -33,7 +33,7 @@ def learner(spec: ModuleType, algorithm: str) -> Callable[..., None]:
     _register(nstep.spec)  # The worlds call it, whichever copy learns.
     _register(spec)
     learn: Callable[..., None] = spec.ALGORITHMS[algorithm].learner()
-    if inspect.getclosurevars(learn).nonlocals:
+    if learn.__closure__:
         # Closures of one function share a name, and the linker would take them for the same.
         learn.__qualname__ += "_" + algorithm.replace("-", "_")
         compile_as(learn, learn, spec is not nstep.spec)

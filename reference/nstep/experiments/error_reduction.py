@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import count
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -67,7 +67,7 @@ def expected_returns(world: MDP, V: list[Fraction], gamma: Fraction) -> Iterator
 
     def expected(state: int) -> Fraction:
         outcomes = [outcome for outcomes in world.transitions[state] for outcome in outcomes]
-        total = sum(p * td_step(R, gamma, G[next_state]) for p, next_state, R in outcomes)
+        total: Any = sum(p * td_step(R, gamma, G[next_state]) for p, next_state, R in outcomes)
         return Fraction(total, world.actions)
 
     while True:

@@ -50,12 +50,11 @@ def run(
 
     experiment = load(name)
     checked, pool = parse(experiment.Settings, settings), Pool(threads, progress)
-    report: Report
+    run_it: Callable[..., Report] = experiment.run
     if out is None:
-        report = experiment.run(checked, pool)
-        return report
+        return run_it(checked, pool)
     extras.require("matplotlib", "An experiment's plot")
     with staged(Path(out), name, [f"{name}.csv", f"{name}.png"]) as folder:
-        report = experiment.run(checked, pool)
+        report = run_it(checked, pool)
         report.write(folder, name)
     return report

@@ -19,10 +19,8 @@ if TYPE_CHECKING:
 
 CHUNK = 2**21
 """In steps × n: about a tenth of a second."""
-SLOW_CHUNK = 2**13
-"""In steps, where the interpreter or an environment sets their time."""
-SHORT_EPISODE = 10
-"""The steps that an episode is expected to have before there has been one."""
+FIRST_SLOW_CHUNK = 2**13
+"""In steps, where the interpreter or an environment sets their time. Later chunks grow."""
 
 
 class Run:
@@ -32,12 +30,13 @@ class Run:
         self, world: "ArrayMDP | GymWorld", plan: Plan, number: int = 0, log: bool = False
     ) -> None:
         self.plan, self.table, self.done = plan, plan.initial.copy(), 0
-        self.learner = execution.Learner(plan.algorithm.id, plan.spec)
+        self._learner = execution.Learner(plan.algorithm.id, plan.spec)
+        self._steps, self._seconds = 0, 0.0
         self._log: list[Episodes] | None = [] if log else None
         world_seed, action_seed = np.random.SeedSequence(plan.seed, spawn_key=[number]).spawn(2)
         self._world = _seeded(world, world_seed, plan.step_cap)
-        b, b_epsilons = self.learner.policy(plan.behaviour, self.table, plan.episodes)
-        self._pi, pi_epsilons = self.learner.policy(plan.target, self.table, plan.episodes)
+        b, b_epsilons = self._learner.policy(plan.behaviour, self.table, plan.episodes)
+        self._pi, pi_epsilons = self._learner.policy(plan.target, self.table, plan.episodes)
         self._b = Sampler(b, Uniform(np.random.default_rng(action_seed)), Constant(0.0))
         self._b.chosen_probability = self._b.chosen_sigma = 1.0  # Compiled, they keep their type.
         outcomes: list[Any] = [np.zeros(plan.episodes, kind) for kind in (float, int, bool)]
@@ -72,21 +71,26 @@ class Run:
         plan, first = self.plan, self.done
         n = min(plan.n, plan.step_cap)  # A longer window would hold nothing more.
         budget = CHUNK // n
-        if not self.learner.expect(self._seconds_left(n)) or isinstance(self._world, InPython):
-            budget = min(budget, SLOW_CHUNK)
+        if not self._compiles(n) or isinstance(self._world, InPython):
+            budget = min(budget, max(FIRST_SLOW_CHUNK, self._steps // 4))
         slots = 0 if self._log is None else budget + plan.step_cap + 1
         tape = Tape(self._world, self._b, slots)
         learning = (tape, self.table, self._pi, n, plan.gamma, self._ledger)
-        self.done = execution.run(play, self.learner, *learning, first, until, budget)
+        self.done = execution.run(play, self._learner, *learning, first, until, budget)
+        self._steps += int(self._ledger.lengths[first : self.done].sum())
         if self._log is not None:
             self._log.append(self._recorded(tape, slice(first, self.done)))
 
-    def _seconds_left(self, n: int) -> float:
-        """If the rest were interpreted, and its episodes were like the latest ones."""
-        latest = self._ledger.lengths[self.done // 2 : self.done]
-        length = latest.mean() if self.done else SHORT_EPISODE
-        steps = (self.plan.episodes - self.done) * length
-        return self.learner.seconds(steps, steps * min(n, length), self.table.shape)
+    def _compiles(self, n: int) -> bool:
+        """Whether the run now looks long enough, if its other episodes are like the latest ones."""
+        if self.done:
+            length = self._ledger.lengths[self.done // 2 : self.done].mean()
+            steps = self._steps + (self.plan.episodes - self.done) * length
+        else:
+            length = steps = self.plan.step_cap  # Even the first episode may be that long.
+        seconds = self._learner.seconds(steps, steps * min(n, length), self.table.shape)
+        more, self._seconds = max(seconds - self._seconds, 0), max(seconds, self._seconds)
+        return self._learner.expect(more)
 
     def _recorded(self, tape: Tape, episodes: slice) -> Episodes:
         starts = np.cumsum(np.append(0, self._ledger.lengths[episodes] + 1))

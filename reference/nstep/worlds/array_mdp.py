@@ -2,6 +2,7 @@
 
 from copy import copy
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,8 @@ class ArrayMDP:
         most = max(len(mdp.transitions[s][a]) for s, a in pairs)
         outcomes = np.zeros((mdp.states, mdp.actions, most, 3))  # `pick` passes over the padding.
         for s, a in pairs:
-            outcomes[s, a, : len(mdp.transitions[s][a])] = mdp.transitions[s][a]
+            listed: Any = mdp.transitions[s][a]
+            outcomes[s, a, : len(listed)] = listed
         self._simulator = Simulator(MDP([], [], frozenset()), Listed([]), step_cap=0)
         vars(self._simulator).update(
             start_probability=read_only(mdp.start, np.float64),

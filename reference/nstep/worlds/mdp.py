@@ -64,5 +64,5 @@ class MDP:
             field = f"{name}[{action}]"
             require_distribution(field, [probability for probability, _, _ in outcomes])
             require_indices(field, [state for _, state, _ in outcomes], self.states, "states")
-            if not all(math.isfinite(reward) for _, _, reward in outcomes):
+            if not all(-math.inf < reward < math.inf for _, _, reward in outcomes):
                 raise InputError(f"{field}: needs finite rewards")

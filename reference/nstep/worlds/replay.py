@@ -1,6 +1,7 @@
 """A recorded episode, played again."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from nstep.spec.interfaces import Number
 from nstep.spec.returns import Experience
@@ -52,5 +53,5 @@ class Replay:
     def experience(self) -> Experience:
         """The whole episode, as the returns take it."""
         terminal_time = len(self.rewards) if self.terminated else INFINITY
-        R = [None, *self.rewards]
+        R: list[Any] = [None, *self.rewards]
         return Experience(self.states, self.actions, R, self.behaviour, self.sigmas, terminal_time)

@@ -31,7 +31,7 @@ class Uniform:
     def __init__(self, generator: Any) -> None:
         self.generator = generator
 
-    def next(self) -> Number:
+    def next(self) -> Any:
         return self.generator.random()
 
 
