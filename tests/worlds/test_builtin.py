@@ -10,7 +10,7 @@ from nstep.worlds.mdp import MDP, Outcome
 
 
 def test_the_cliff_is_gymnasiums_transition_by_transition():
-    theirs, ours = gymnasium.make("CliffWalking-v1").unwrapped, cliff_walking()
+    theirs, ours = gymnasium.make("CliffWalking").unwrapped, cliff_walking()
     assert list(theirs.initial_state_distrib) == ours.start
     for s in set(range(48)) - ours.terminal:
         for a in range(4):

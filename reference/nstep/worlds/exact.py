@@ -14,11 +14,10 @@ from nstep.worlds.mdp import MDP
 def state_values(mdp: MDP, pi: Policy, gamma: Number) -> list[Fraction]:
     """v_π: the solution of the Bellman equations (I − γP) v = r."""
     equations = {s: _bellman_equation(mdp, pi, exact(gamma), s) for s in range(mdp.states)}
-    reduced, pivots = DomainMatrix.from_dod(equations, (mdp.states, mdp.states + 1), QQ).rref()
+    reduced, pivots = DomainMatrix(equations, (mdp.states, mdp.states + 1), QQ).rref()
     if pivots != tuple(range(mdp.states)):
         raise InputError("gamma: at 1 a policy has values only if it ends every episode")
-    solution = reduced[:, mdp.states].to_list_flat()
-    return [Fraction(int(value.numerator), int(value.denominator)) for value in solution]
+    return [Fraction(value.p, value.q) for value in reduced[:, mdp.states].to_Matrix()]
 
 
 def action_values(mdp: MDP, pi: Policy, gamma: Number) -> list[list[Fraction]]:
