@@ -49,11 +49,8 @@ def measured(claim):
 
 @cache
 def checks():
-    """Every true claim and every cross-check, the cheapest first."""
-    claims = [replace(claim, cross_check=None) for claim in CLAIMS.values() if claim.holds]
-    for claim in CLAIMS.values():
-        if claim.cross_check:
-            claims.append(replace(claim, check=claim.cross_check.check, cross_check=None))
+    """Every true claim, the cheapest first. Each induction has to do without its cross-check."""
+    claims = (replace(claim, cross_check=None) for claim in CLAIMS.values() if claim.holds)
     return sorted(map(measured, claims), key=lambda check: check.seconds)
 
 

@@ -95,7 +95,7 @@ def test_a_claim_falls_with_the_lemma_that_it_rests_on(id):
     edit = Edit("range($n)", "range(min($n, 50))", "expected_value")
     (result,) = prove(id, patched_spec((edit,)))
     assert not result.ok
-    assert "rests on sums-over-actions" in result.reason
+    assert result.reason.endswith("sums-over-actions, which isn't proved")
 
 
 def test_a_false_claim_that_comes_out_true_is_a_failure():

@@ -25,6 +25,11 @@ DECIDED_BY = {
     NEXT_ACTION: (plain(PI), "b(A_{t+1}|S_{t+1})", Q_NEXT, plain(SIGMA)),
     REST: ("G_{t+1:h}", "w_{t+1}"),
 }
+TAIL = {
+    False: "the return $G_{t+1:h}$",
+    True: "the weight $w_{t+1}$ has mean $1$, and the weighted return $w_{t+1} G_{t+1:h}$",
+}
+"""What a hypothesis is about, without a product of ratios and with one."""
 
 Quantity = Callable[[Window], Number]
 
@@ -102,7 +107,8 @@ def hypothesis(mean: Number, weighted: bool = False) -> dict[str, Number]:
 def in_any_mdp(topic: Topic, title: str, **fields: Any) -> Callable[[Check], Check]:
     """Add a claim about an expectation that holds for every n."""
     usual: dict[str, Any] = {
-        "scope": "Every n, every MDP and any number of actions. The episode may end at any step.",
+        "scope": "Every n, every MDP and any number of actions. The episode may end at any step. "
+        "It is about the return and the weight: that the loop makes this update is a box claim.",
         "method": "Induction on n. One step of expectation is taken of the shipped step function, "
         "on an unknown G_{t+1:h} whose mean is given by the hypothesis.",
         "rests_on": (*lemmas(fields["algorithms"]), "recursive-weight"),

@@ -5,7 +5,7 @@ from functools import partial
 from types import ModuleType
 
 from nstep.proofs.algebra import Number
-from nstep.proofs.averages import OUTCOME, Chance, hypothesis, in_any_mdp
+from nstep.proofs.averages import OUTCOME, TAIL, Chance, hypothesis, in_any_mdp
 from nstep.proofs.claim import CrossCheck, Equation, Topic
 from nstep.proofs.induction import COVERAGE, FROZEN, by_induction
 from nstep.proofs.notation import plain
@@ -25,7 +25,7 @@ def _fixed_point(algorithm: Algorithm) -> None:
     table, true = ("V", "v") if of_states else ("Q", "q")
     estimate, after = ("V(S_t)", "V(S_{t+1})") if of_states else ("Q(S_t,A_t)", Q_NEXT)
     error = rf"R_{{t+1}} + \gamma {after if of_states else V_BAR} - {estimate}"
-    tail = "$w_{t+1}$ has mean $1$ and $w_{t+1} G_{t+1:h}$" if algorithm.weighted else "$G_{t+1:h}$"
+    tail = TAIL[algorithm.weighted]
     policy = r"\pi" if on_policy else "b"
     assumptions = {
         FROZEN: True,

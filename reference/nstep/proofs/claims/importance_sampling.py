@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from types import ModuleType
 
 from nstep.proofs.algebra import Number
-from nstep.proofs.averages import NEXT_ACTION, OUTCOME, Chance, in_any_mdp
+from nstep.proofs.averages import NEXT_ACTION, OUTCOME, TAIL, Chance, in_any_mdp
 from nstep.proofs.claim import CrossCheck, Equation, Topic
 from nstep.proofs.induction import COVERAGE, FROZEN
 from nstep.proofs.trees import TREE_SCOPE, trees
@@ -13,7 +13,7 @@ from nstep.spec import ALGORITHMS
 
 topic = Topic("Importance sampling")
 
-RATIO = r"Since $b \rho = \pi$, a mean over $b$ of $\rho$ times anything is its mean over $\pi$."
+RATIO = r"Since $b \rho = \pi$, the ratio turns a mean under $b$ into the same mean under $\pi$."
 STATE_STEP = r"$\sum_a \pi(a|S_t) \mathbb{E}[R_{t+1} + \gamma M \mid a]$"
 ACTION_STEP = r"$\mathbb{E}[R_{t+1} + \gamma \sum_a \pi(a|S_{t+1}) M]$"
 
@@ -22,7 +22,6 @@ def _unbiased(algorithm: str, on_policy: str, name: str, *equations: str) -> Non
     weighted, of_states = ALGORITHMS[algorithm].weighted, ALGORITHMS[algorithm].state_values
     given, then = ("$S_t$", "$S_{t+1}$") if of_states else ("$S_t, A_t$", "$S_{t+1}, A_{t+1}$")
     change = "w_t (G_{t:h} - x)" if weighted else "G_{t:h} - x"
-    tail = "$w_{t+1}$ has mean $1$ and $w_{t+1} G_{t+1:h}$" if weighted else "$G_{t+1:h}$"
 
     def enumeration(spec: ModuleType) -> Iterator[Equation]:
         for m in trees(spec, algorithm):
@@ -37,7 +36,7 @@ def _unbiased(algorithm: str, on_policy: str, name: str, *equations: str) -> Non
         $\mathbb{{E}}_\pi[G_{{t:h}} - x]$ of `{on_policy}`. Here $x$ is the estimate being
         updated{", and $w_t$ the product of ratios" * weighted}.
         Hypothesis: Given {then}, let $M$ be the mean under $\pi$ of the return of `{on_policy}`
-        from $t + 1$. Under $b$, {tail} has mean $M$.
+        from $t + 1$. Under $b$, {TAIL[weighted]} has mean $M$.
         Step: {RATIO} {"The control variate has mean $0$." * ("variate" in algorithm)}
         So both sides are {STATE_STEP if of_states else ACTION_STEP} less $x$.""",
         assumptions=(FROZEN, COVERAGE),
