@@ -13,11 +13,11 @@ import gymnasium
 import numpy as np
 
 from nstep import experiments
+from nstep.experiments.compiling import compiled_run
 from nstep.experiments.walks import Walks
 from nstep.spec import ALGORITHMS
 from nstep.training import train
 from nstep.training.plan import make_plan
-from nstep.training.run import Run
 from nstep.worlds.array_mdp import ArrayMDP
 from nstep.worlds.builtin import cliff_walking
 from nstep.worlds.mdp import MDP, Outcome
@@ -82,7 +82,7 @@ def steps_per_second(world, algorithm, n):
     plan = make_plan((world.states, world.actions), algorithm, **settings, **target)
 
     def rate():
-        run, start = Run(world, plan), time.perf_counter()
+        run, start = compiled_run(world, plan), time.perf_counter()
         next(run.chunks())
         return run.result().lengths.sum() / (time.perf_counter() - start)
 

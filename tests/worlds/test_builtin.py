@@ -10,7 +10,8 @@ from nstep.worlds.mdp import MDP, Outcome
 
 
 def test_the_cliff_is_gymnasiums_transition_by_transition():
-    theirs, ours = gymnasium.make("CliffWalking").unwrapped, cliff_walking()
+    name = next(name for name in gymnasium.registry if name.startswith("CliffWalking-"))
+    theirs, ours = gymnasium.make(name).unwrapped, cliff_walking()
     assert list(theirs.initial_state_distrib) == ours.start
     for s in set(range(48)) - ours.terminal:
         for a in range(4):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 
@@ -17,7 +17,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     from rich.progress import Progress
 
     console, log = Console(stderr=True), logging.getLogger("nstep.compiled")
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    progress = Progress(console=console, transient=True)
+    with progress if console.is_terminal else nullcontext():
         notices = logging.StreamHandler()  # Made here, it writes above the bar.
         log.addHandler(notices)
         log.setLevel(logging.INFO)

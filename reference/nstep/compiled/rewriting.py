@@ -19,8 +19,9 @@ def rewritten(function: Callable[..., Any]) -> Callable[..., Any]:
     definition.body = _Rewriter(function).body(definition.body)
     namespace = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
     namespace["_power"] = _power
-    exec(ast.unparse(definition), namespace)
-    result: Callable[..., Any] = namespace[definition.name]
+    made: dict[str, Callable[..., Any]] = {}  # A method must not hide a function of its name.
+    exec(ast.unparse(definition), namespace, made)
+    result = made[definition.name]
     result.__qualname__ = function.__qualname__
     return result
 
