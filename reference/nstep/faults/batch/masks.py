@@ -17,16 +17,28 @@ SKIP_MASKED_STEPS = "At a masked step, pass on the next value and the running su
 def _in_each_row(*changes: Callable[[Row], None]) -> Callable[[Input], Input]:
     def changed(given: Input) -> Input:
         arrays = {n: [*map(list, rows)] for n, rows in given.items() if isinstance(rows, list)}
-        for row in zip(*arrays.values(), strict=True):
+        for lists in zip(*arrays.values(), strict=True):
+            row = dict(zip(arrays, lists, strict=True))
+            row.setdefault("values", _implied_values(row))
             for change in changes:
-                change(dict(zip(arrays, row, strict=True)))
+                change(row)
         return given | arrays
 
     return changed
 
 
+def _implied_values(row: Row) -> list[Any]:
+    """V(S_t) from `next_values`. What a masked step stores there stands for its own value."""
+    values = list(row["next_values"])
+    for t, following in pairwise(kept_steps(row["mask"])):
+        values[following] = row["next_values"][t]
+        if row["truncated"][t] and following > t + 1:
+            values[t + 1] = row["next_values"][t]
+    return values
+
+
 def _zero_masked_steps(row: Row) -> None:
-    for name in row.keys() & {"rewards", "values"}:
+    for name in ("rewards", "values"):
         row[name][:] = [x if keep else 0 for x, keep in zip(row[name], row["mask"], strict=True)]
 
 
@@ -37,7 +49,7 @@ def _unmask(row: Row) -> None:
     if terminated[last] and last < len(mask) - 1:
         terminated[last], row["truncated"][last], terminated[-1] = False, False, True
     for t in range(len(mask) - 1):
-        if "values" in row and not (mask[t] and mask[t + 1]):
+        if not (mask[t] and mask[t + 1]):
             row["next_values"][t] = row["values"][t + 1]
     mask[:] = [True] * len(mask)
 
@@ -65,8 +77,8 @@ FAULTS = (
         "The mask is unused, or applied only to the results. So the last token bootstraps from "
         "the padding, and observation tokens are discounted and bootstrapped from.",
         SKIP_MASKED_STEPS,
-        Symptom.BUFFER,
-        ("masked-discounted-return", "masked-gae"),
+        Symptom.MASK,
+        having("mask"),
         change_input=_in_each_row(_unmask),
     ),
     Fault(
@@ -75,8 +87,8 @@ FAULTS = (
         "The inputs are multiplied by the mask, and the loop runs over every step. That is right "
         "for padding, but each masked step inside an episode discounts all that follows it.",
         SKIP_MASKED_STEPS,
-        Symptom.BUFFER,
-        ("masked-discounted-return", "masked-gae"),
+        Symptom.MASK,
+        having("mask"),
         change_input=_in_each_row(_zero_masked_steps, _unmask),
     ),
     Fault(
@@ -84,7 +96,7 @@ FAULTS = (
         "ends the episode at a masked step",
         "The mask is used as `1 − done`, so no reward gets back past an observation token.",
         SKIP_MASKED_STEPS,
-        Symptom.BUFFER,
+        Symptom.MASK,
         having("mask"),
         change_input=_in_each_row(_end_at_gaps),
     ),
@@ -93,8 +105,8 @@ FAULTS = (
         "bootstraps its last token from the value of the padding",
         "The running sum skips the padding, but the last token's next value is `values[t + 1]`.",
         "Let the next value of the last token be 0.",
-        Symptom.BUFFER,
-        ("masked-gae",),
+        Symptom.MASK,
+        ("masked-lambda-return", "masked-gae"),
         change_input=_in_each_row(_bootstrap_from_padding),
     ),
     Fault(
@@ -102,7 +114,7 @@ FAULTS = (
         "adds the rewards that are stored at masked steps",
         "A masked step takes no time, but its reward goes to the step before it.",
         "Multiply the rewards by the mask.",
-        Symptom.BUFFER,
+        Symptom.MASK,
         having("mask"),
         change_input=_in_each_row(_add_masked_rewards),
     ),

@@ -1,6 +1,6 @@
 """Faults in how the results are computed and stored: their order, their type, their range."""
 
-from nstep.faults.batch.places import ALL, N_STEP, edit, having
+from nstep.faults.batch.places import ALL, N_STEP, SUMS, edit, having
 from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
 
@@ -51,7 +51,7 @@ FAULTS = (
         "Going backward, it writes each sum over the reward, and earlier windows read that.",
         "Write the results to a new array.",
         Symptom.NUMBERS,
-        N_STEP,
+        SUMS,
         (
             edit("return $one", "stream.rewards[t] = reward_sum\nreturn $one", "n_step_transition"),
             edit("windows(stream, n)", "windows(stream, n)[::-1]", "n_step_transitions"),

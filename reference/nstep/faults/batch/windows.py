@@ -7,7 +7,7 @@ from nstep.faults.fault import Fault, Symptom
 TRANSITIONS = "return [n_step_transition(stream, t, h) for t, h in windows(stream, n)]"
 FROM_EPISODE_START = """\
 start = max((k + 1 for k in range(t) if stream.ends_episode(k)), default=0)
-reward_sum, discount = 0, stream.gamma[t] ** (t - start)"""
+discount = stream.gamma[t] ** (t - start)"""
 DISCOUNT_BY_LENGTH = "Discount the bootstrap by γ to the number of rewards in this window."
 WEIGHT_THE_REWARDS = "Weight the reward of step k by γ^(k−t), so that the first counts in full."
 BOOTSTRAP_AT_THE_END = "Bootstrap from the next state of the window's last step."
@@ -166,6 +166,6 @@ FAULTS = (
         WEIGHT_THE_REWARDS,
         Symptom.DISCOUNT,
         SUMS,
-        (edit("reward_sum, discount = 0, 1", FROM_EPISODE_START, "n_step_transition"),),
+        (edit("discount = 1", FROM_EPISODE_START, "n_step_transition"),),
     ),
 )

@@ -4,13 +4,11 @@ V̄(S) is the mean of Q(S, ·) under the target policy π. The action A_t is giv
 from t is corrected from t + 1 on.
 """
 
-from ..interfaces import Number
+from ..interfaces import Number, Probability, Reward, Value
 from .stream import Numbers, Stream, one_step_return, windows
 
 
-def off_policy_step(
-    R: Number, gamma: Number, c: Number, V_bar: Number, Q: Number, G: Number
-) -> Number:
+def off_policy_step(R: Reward, gamma: Number, c: Number, V_bar: Value, Q: Value, G: Value) -> Value:
     """G_{t:h} from G = G_{t+1:h}: 7.14 with c for ρ. c, V̄ and Q are those of time t + 1."""
     return R + gamma * (V_bar + c * (G - Q))
 
@@ -22,7 +20,7 @@ def off_policy_returns(
     traces: Numbers,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """The return with any trace c, for t = 0 … T−1. With c = ρ and λ = 1 it is 7.14.
 
         G_{t:h} = R_{t+1} + γ (V̄(S_{t+1}) + λ c_{t+1} (G_{t+1:h} − Q(S_{t+1}, A_{t+1})))
@@ -50,7 +48,7 @@ def tree_backup_returns(
     pi: Numbers,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """Tree backup (7.16 at λ = 1), for t = 0 … T−1: `off_policy_returns`, with no ratio.
 
         c_t = π(A_t|S_t)
@@ -60,7 +58,7 @@ def tree_backup_returns(
     return off_policy_returns(stream, action_values, next_values, pi, lam, n)
 
 
-def q_sigma_trace(sigma: Number, rho: Number, pi: Number) -> Number:
+def q_sigma_trace(sigma: Number, rho: Number, pi: Probability) -> Number:
     """σ = 1 samples, with a ratio; σ = 0 takes the expectation, as tree backup does."""
     return sigma * rho + (1 - sigma) * pi
 
@@ -74,7 +72,7 @@ def q_sigma_returns(
     sigma: Numbers,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """Q(σ) (7.17 at λ = 1), for t = 0 … T−1: `off_policy_returns`, with a mixed trace.
 
         c_t = σ_t ρ_t + (1 − σ_t) π(A_t|S_t)
@@ -92,7 +90,7 @@ def retrace_returns(
     rho: Numbers,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """Retrace, for t = 0 … T−1: `off_policy_returns`, with each ratio clipped at 1.
 
         c_t = min(1, ρ_t)

@@ -1,17 +1,17 @@
 """The λ-return, the targets of Sarsa(λ) and Q(λ), and GAE."""
 
-from ..interfaces import Number
-from .stream import Actions, ActionValues, Numbers, Stream, one_step_return, td_error, windows
+from ..interfaces import Number, Reward, Value
+from .stream import Actions, Numbers, Rows, Stream, one_step_return, td_error, windows
 
 
-def lambda_step(R: Number, gamma: Number, lam: Number, V_next: Number, G: Number) -> Number:
+def lambda_step(R: Reward, gamma: Number, lam: Number, V_next: Value, G: Value) -> Value:
     """G_{t:h} from G = G_{t+1:h}: bootstrap with weight 1 − λ, and go on with weight λ."""
     return R + gamma * ((1 - lam) * V_next + lam * G)
 
 
 def lambda_returns(
     stream: Stream, next_values: Numbers, lam: Numbers, n: int | None = None
-) -> list[Number]:
+) -> list[Value]:
     """The λ-return, cut off at the horizon, for t = 0 … T−1.
 
         G_{t:h} = R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h}),    G_{h:h} = V(S_h)
@@ -30,11 +30,11 @@ def lambda_returns(
 
 def sarsa_lambda_returns(
     stream: Stream,
-    next_action_values: ActionValues,
+    next_action_values: Rows,
     next_actions: Actions,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """The target of Sarsa(λ), for t = 0 … T−1: the λ-return on the next action's value.
 
         G_{t:h} = R_{t+1} + γ ((1 − λ) Q(S_{t+1}, A_{t+1}) + λ G_{t+1:h})
@@ -46,8 +46,8 @@ def sarsa_lambda_returns(
 
 
 def peng_returns(
-    stream: Stream, next_action_values: ActionValues, lam: Numbers, n: int | None = None
-) -> list[Number]:
+    stream: Stream, next_action_values: Rows, lam: Numbers, n: int | None = None
+) -> list[Value]:
     """The target of Peng's Q(λ), for t = 0 … T−1. It goes on whatever action came next.
 
         G_{t:h} = R_{t+1} + γ ((1 − λ) max_a Q(S_{t+1}, a) + λ G_{t+1:h})
@@ -59,11 +59,11 @@ def peng_returns(
 
 def watkins_returns(
     stream: Stream,
-    next_action_values: ActionValues,
+    next_action_values: Rows,
     next_actions: Actions,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """The target of Watkins's Q(λ), for t = 0 … T−1. It stops at an action that is not greedy.
 
         G_{t:h} = R_{t+1} + γ ((1 − λ) max_a Q(S_{t+1}, a) + λ G_{t+1:h})    if A_{t+1} is greedy

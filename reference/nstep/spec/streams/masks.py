@@ -11,7 +11,7 @@ is not discounted, ends no episode, and has no return. Nothing that is stored at
 from collections.abc import Sequence
 from typing import TypeVar
 
-from ..interfaces import Number
+from ..interfaces import Number, Time, Value
 from .lambdas import gae, lambda_returns
 from .n_step import discounted_returns
 from .stream import Flags, Numbers, Stream
@@ -19,7 +19,7 @@ from .stream import Flags, Numbers, Stream
 Item = TypeVar("Item")
 
 
-def kept_steps(mask: Flags) -> list[int]:
+def kept_steps(mask: Flags) -> list[Time]:
     """The indices of the steps that are not masked."""
     return [t for t in range(len(mask)) if mask[t]]
 
@@ -47,7 +47,7 @@ def put_back(mask: Flags, results: Numbers) -> list[Number | None]:
 
 def masked_discounted_returns(
     stream: Stream, mask: Flags, next_values: Numbers
-) -> list[Number | None]:
+) -> list[Value | None]:
     """The discounted return of each kept step t. Below, u is the first kept step after t.
 
         G_t = R_{t+1} + γ G_u
@@ -60,7 +60,7 @@ def masked_discounted_returns(
 
 def masked_lambda_returns(
     stream: Stream, mask: Flags, next_values: Numbers, lam: Numbers, n: int | None = None
-) -> list[Number | None]:
+) -> list[Value | None]:
     """The λ-return of each kept step t. Below, u is the first kept step after t.
 
         G_t = R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_u)

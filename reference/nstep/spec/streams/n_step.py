@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..interfaces import Number
+from ..interfaces import Number, Time, Value
 from .stream import Numbers, Stream, next_value, windows
 
 
@@ -16,13 +16,14 @@ class Transition(NamedTuple):
     """
 
     reward_sum: Number
-    bootstrap_index: int
+    bootstrap_index: Time
     discount: Number
 
 
-def n_step_transition(stream: Stream, t: int, h: int) -> Transition:
+def n_step_transition(stream: Stream, t: Time, h: Time) -> Transition:
     """The steps t … h−1 as one transition, from S_t to S_h."""
-    reward_sum, discount = 0, 1
+    reward_sum: Number = 0
+    discount: Number = 1
     for k in range(t, h):
         # Here the discount is γ^{k−t}, so the first reward counts in full.
         reward_sum = reward_sum + discount * stream.rewards[k]
@@ -37,7 +38,7 @@ def n_step_transitions(stream: Stream, n: int | None) -> list[Transition]:
     return [n_step_transition(stream, t, h) for t, h in windows(stream, n)]
 
 
-def n_step_returns(stream: Stream, next_values: Numbers, n: int | None) -> list[Number]:
+def n_step_returns(stream: Stream, next_values: Numbers, n: int | None) -> list[Value]:
     """The n-step return (7.1), for t = 0 … T−1.
 
         G_{t:h} = R_{t+1} + γ R_{t+2} + … + γ^{h−t−1} R_h + γ^{h−t} V(S_h)
@@ -52,7 +53,7 @@ def n_step_returns(stream: Stream, next_values: Numbers, n: int | None) -> list[
     ]
 
 
-def discounted_returns(stream: Stream, next_values: Numbers) -> list[Number]:
+def discounted_returns(stream: Stream, next_values: Numbers) -> list[Value]:
     """The discounted sum of every reward up to the episode's end, for t = 0 … T−1.
 
         G_t = R_{t+1} + γ G_{t+1}

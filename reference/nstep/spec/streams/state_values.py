@@ -6,24 +6,24 @@ The return from S_t depends on A_t, so it is corrected from ρ_t on.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..interfaces import Number
+from ..interfaces import Number, Value
 from .lambdas import gae_step, lambda_step
 from .stream import Numbers, Stream, one_step_return, td_error, windows
 
 
-def per_decision_step(rho: Number, G: Number) -> Number:
+def per_decision_step(rho: Number, G: Value) -> Value:
     """G_{t:h} from G, the return that follows the action A_t: weight it by that action's ratio."""
     return rho * G
 
 
-def control_variate_step(rho: Number, G: Number, V: Number) -> Number:
+def control_variate_step(rho: Number, G: Value, V: Value) -> Value:
     """The same with the control variate of 7.13: what the ratio takes from G, it gives to V."""
     return rho * G + (1 - rho) * V
 
 
 def per_decision_returns(
     stream: Stream, next_values: Numbers, rho: Numbers, lam: Numbers, n: int | None = None
-) -> list[Number]:
+) -> list[Value]:
     """Per-decision importance sampling, for t = 0 … T−1.
 
         G_{t:h} = ρ_t (R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h})),    G_{h:h} = V(S_h)
@@ -48,7 +48,7 @@ def control_variate_returns(
     rho: Numbers,
     lam: Numbers,
     n: int | None = None,
-) -> list[Number]:
+) -> list[Value]:
     """Per-decision importance sampling with control variates (7.13 at λ = 1), for t = 0 … T−1.
 
         G_{t:h} = ρ_t (R_{t+1} + γ ((1 − λ) V(S_{t+1}) + λ G_{t+1:h})) + (1 − ρ_t) V(S_t)
@@ -93,7 +93,7 @@ class Clipping:
 class VTrace(NamedTuple):
     """The critic's targets, and the advantages that weight the policy gradient."""
 
-    returns: list[Number]
+    returns: list[Value]
     advantages: list[Number]
 
 
@@ -131,7 +131,7 @@ def v_trace(
     returns, advantages = [], []
     for t, h in windows(stream, n):
         # Work back from E_{h:h} = 0. At the end, `error` is E_{t:h} and `later` is E_{t+1:h}.
-        error = 0
+        error: Number = 0
         for k in reversed(range(t, h)):
             later = error
             error = v_trace_step(delta[k], stream.gamma[k], lam[k], clipped[k], c[k], later)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..interfaces import Number
+from ..interfaces import Action, Number, Time, Value
 
 Numbers: TypeAlias = Sequence[Number]
 """One number a step."""
 Flags: TypeAlias = Sequence[bool]
 """One flag a step."""
-Actions: TypeAlias = Sequence[int]
+Actions: TypeAlias = Sequence[Action]
 """One action a step, numbered from 0."""
-ActionValues: TypeAlias = Sequence[Numbers]
+Rows: TypeAlias = Sequence[Numbers]
 """One row of Q a step, with a number for each action."""
 
 
@@ -38,16 +38,16 @@ class Stream:
     def __len__(self) -> int:
         return len(self.rewards)
 
-    def ends_episode(self, t: int) -> bool:
+    def ends_episode(self, t: Time) -> bool:
         """Whether step t is the last of its episode, for either reason."""
         return self.terminated[t] or self.truncated[t]
 
-    def reaches_terminal(self, t: int) -> bool:
+    def reaches_terminal(self, t: Time) -> bool:
         """Whether S_{t+1} is terminal. It is so even if the time limit fell on the same step."""
         return self.terminated[t]
 
 
-def horizon(stream: Stream, t: int, n: int | None) -> int:
+def horizon(stream: Stream, t: Time, n: int | None) -> Time:
     """h: the first of t + n, the episode's end and the stream's end. `n=None` sets no limit.
 
     The return from t is made of the steps t … h − 1, its window, and bootstraps from S_h.
@@ -59,22 +59,22 @@ def horizon(stream: Stream, t: int, n: int | None) -> int:
     return h
 
 
-def windows(stream: Stream, n: int | None) -> list[tuple[int, int]]:
+def windows(stream: Stream, n: int | None) -> list[tuple[Time, Time]]:
     """(t, h) for every step of the stream."""
     return [(t, horizon(stream, t, n)) for t in range(len(stream))]
 
 
-def next_value(stream: Stream, next_values: Numbers, t: int) -> Number:
+def next_value(stream: Stream, next_values: Numbers, t: Time) -> Value:
     """V(S_{t+1}). A terminal state is worth 0, and what is stored for it is never read."""
     return 0 if stream.reaches_terminal(t) else next_values[t]
 
 
-def one_step_return(stream: Stream, next_values: Numbers, t: int) -> Number:
+def one_step_return(stream: Stream, next_values: Numbers, t: Time) -> Value:
     """G_{t:t+1} = R_{t+1} + γ V(S_{t+1})."""
     return stream.rewards[t] + stream.gamma[t] * next_value(stream, next_values, t)
 
 
-def td_error(stream: Stream, values: Numbers, next_values: Numbers, t: int) -> Number:
+def td_error(stream: Stream, values: Numbers, next_values: Numbers, t: Time) -> Number:
     """δ_t = R_{t+1} + γ V(S_{t+1}) − V(S_t)."""
     return one_step_return(stream, next_values, t) - values[t]
 
