@@ -31,8 +31,8 @@ _LONGEST_FACTOR = 4
 """Cancelling only saves time, so longer polynomials aren't looked for in a denominator."""
 
 
-class Undecided(Exception):
-    """The algebra can't settle this."""
+class Undecided(TypeError):
+    """The algebra can't settle this. Libraries that try `float` on an operand expect this type."""
 
 
 class Symbols:

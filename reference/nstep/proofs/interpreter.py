@@ -104,12 +104,13 @@ class Interpreter:
         source = self.value(loop.iter, names)
         body = [_appending(statement) or statement for statement in loop.body]
         lists = [name for s in loop.body if (item := _appending(s)) for name in _assigned(item)]
-        empty = [names.pop(name) for name in lists]
-        if any(x.length or any(x is y for y in names.values()) for x in empty) or (
-            names.keys() & _assigned(loop) or len(set(map(id, empty))) < len(lists)
-        ):
+        fresh = all(
+            names[name].length == 0 and sum(x is names[name] for x in names.values()) == 1
+            for name in lists
+        )
+        if not fresh or names.keys() & _assigned(loop) or len(set(lists)) < len(lists):
             raise Undecided(f"the passes that fill {', '.join(lists)} depend on each other")
-        now = dict(names)
+        now = {name: x for name, x in names.items() if name not in lists}
         passes = self.expressions.each(
             source, lambda x: self._pass(body, now | bound(loop.target, x))
         )
