@@ -18,6 +18,7 @@ from docs.generators import (
     deep_rl,
     equations,
     family,
+    libraries,
     pitfalls,
     playground,
     proofs,
@@ -46,6 +47,7 @@ GENERATORS: dict[str, Callable[..., str]] = {
     "tags": cases.tags,
     "downloads": cases.downloads,
     "commands": commands.page,
+    "libraries": libraries.part,
 }
 
 DIRECTIVE = re.compile(r"( *)<!-- generate: (.+) -->")

@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 
-from tests.libraries.layout import arrays, episodes
+from tests.libraries.adapters.arrays import arrays, episodes
 from tests.libraries.serve import load, take_stdout
 
 

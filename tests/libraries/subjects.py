@@ -1,5 +1,6 @@
 """What is checked, and the known ways in which it differs from the golden files."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ class Library(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """One row of the table."""
+    """A function or class of a library."""
 
-    adapter: str
-    """`MODULE:FUNCTION` in `adapters/`. The module's name starts with its library's key."""
+    target: str
+    """`MODULE:FUNCTION`, in `adapters/` or in the library. It starts with its library's key."""
     function: str
-    algorithms: str
+    algorithms: str = ""
+    """What its adapter answers. With no adapter, the checker works that out."""
 
 
 class Finding(NamedTuple):
@@ -27,20 +29,14 @@ class Finding(NamedTuple):
     name: str
     """It starts with its library's key."""
     title: str
-    adapters: str
+    targets: str
     covers: Callable[[Result], bool]
     """Whether it can be why this case went wrong."""
-    is_convention: bool = False
-    """Whether the library's answer is as right as that of the golden files."""
-
-    @property
-    def anchor(self):
-        return self.name.replace("_", "-")
 
 
 def library_of(name):
-    """The library of an adapter or of a finding."""
-    return LIBRARIES[name.partition("_")[0]]
+    """The library of a subject or of a finding."""
+    return LIBRARIES[re.split("[_.:]", name)[0]]
 
 
 LIBRARIES = {
@@ -101,23 +97,11 @@ def _raises(text):
     return lambda result: result.status == "error" and text in result.message
 
 
-def _stale_advantages(result):
-    fields = {difference.path[0] for difference in result.differences}
-    return "stale-values" in result.case.tags and fields == {"advantages"}
-
-
 def _steps_missing(result):
     return result.status == "failed" and all(d.actual is None for d in result.differences)
 
 
 FINDINGS = [
-    Finding(
-        "rlax_stale_values",
-        "two values for one state",
-        "rlax_v_trace:plain rlax_v_trace:leaky",
-        _stale_advantages,
-        is_convention=True,
-    ),
     Finding(
         "torchrl_terminal",
         "bootstraps from a terminal state",
@@ -131,17 +115,16 @@ FINDINGS = [
         lambda result: _raises("IndexError")(result) and result.case.input["lam"] == 0,
     ),
     Finding(
-        "torchrl_stale_values",
-        "two values for one state",
-        "torchrl_v_trace:v_trace",
-        _stale_advantages,
-        is_convention=True,
-    ),
-    Finding(
         "cpprb_terminal",
         "bootstraps from a terminal state",
         "cpprb_n_step:n_step",
         _differs_with("terminal-entry"),
+    ),
+    Finding(
+        "cpprb_flag_sum",
+        "stores `done` above 1",
+        "cpprb_n_step:n_step",
+        lambda result: result.status == "failed" and result.case.input["n"] >= 5,
     ),
     Finding(
         "cpprb_truncation",

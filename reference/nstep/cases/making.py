@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nstep.arithmetic import Arithmetic, exact
+from nstep.arithmetic import exact
 from nstep.cases.comparison import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, compare
 from nstep.cases.format import Case, Draft
 from nstep.cases.problem import Problem
@@ -58,7 +58,7 @@ def _as_doubles(data: Any) -> Any:
     return data if isinstance(data, int | None) else float(data)
 
 
-def _rounded(problem: Problem, number: Arithmetic) -> Output:
+def _rounded(problem: Problem, number: type) -> Output:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return as_json(problem.solve(number))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from cpprb import ReplayBuffer
 
-from tests.libraries.layout import arrays, in_place
+from tests.libraries.adapters.arrays import arrays, in_place
 
 
 def n_step(request):

@@ -3,7 +3,7 @@
 import numpy as np
 import rlax
 
-from tests.libraries.layout import arrays, by_trajectory
+from tests.libraries.adapters.arrays import arrays, by_trajectory
 
 TRACES = {
     "tree-backup-return": lambda e: e.target,

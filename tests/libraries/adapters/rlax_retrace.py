@@ -3,7 +3,7 @@
 import jax.numpy as jnp
 import rlax
 
-from tests.libraries.layout import arrays, by_trajectory
+from tests.libraries.adapters.arrays import arrays, by_trajectory
 
 
 def retrace(request):

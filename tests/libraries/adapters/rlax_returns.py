@@ -2,7 +2,7 @@
 
 import rlax
 
-from tests.libraries.layout import arrays, by_trajectory
+from tests.libraries.adapters.arrays import arrays, by_trajectory
 
 
 def n_step(request):

@@ -4,16 +4,16 @@ from functools import partial
 
 import rlax
 
-from tests.libraries.layout import arrays, by_trajectory
+from tests.libraries.adapters.arrays import arrays, by_trajectory
 
 
 def plain(request):
-    x = arrays(request, lacks="horizon trace-threshold leak")
+    x = arrays(request, lacks="horizon stale-values trace-threshold leak")
     return _v_trace(x, rlax.vtrace_td_error_and_advantage)
 
 
 def leaky(request):
-    x = arrays(request, lacks="horizon trace-threshold")
+    x = arrays(request, lacks="horizon stale-values trace-threshold")
     return _v_trace(x, partial(rlax.leaky_vtrace_td_error_and_advantage, alpha=1 - x.leak))
 
 

@@ -2,7 +2,7 @@
 
 from ray.rllib.env.single_agent_episode import SingleAgentEpisode
 
-from tests.libraries.layout import episodes
+from tests.libraries.adapters.arrays import episodes
 
 
 def rllib_episodes(x):

@@ -4,8 +4,8 @@ import numpy as np
 from ray.rllib.connectors.learner import AddOneTsToEpisodesAndTruncate
 from ray.rllib.utils.postprocessing.value_predictions import compute_value_targets
 
+from tests.libraries.adapters.arrays import arrays
 from tests.libraries.adapters.rllib_episodes import rllib_episodes
-from tests.libraries.layout import arrays
 
 
 def gae(request):

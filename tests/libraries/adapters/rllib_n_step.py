@@ -3,8 +3,8 @@
 import numpy as np
 from ray.rllib.utils.replay_buffers import EpisodeReplayBuffer, PrioritizedEpisodeReplayBuffer
 
+from tests.libraries.adapters.arrays import arrays, in_place
 from tests.libraries.adapters.rllib_episodes import rllib_episodes
-from tests.libraries.layout import arrays, in_place
 
 
 def uniform(request, kind=EpisodeReplayBuffer):

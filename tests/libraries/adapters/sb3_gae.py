@@ -5,7 +5,7 @@ import torch
 from gymnasium.spaces import Box
 from stable_baselines3.common.buffers import RolloutBuffer
 
-from tests.libraries.layout import arrays
+from tests.libraries.adapters.arrays import arrays
 
 
 def gae(request):

@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.buffers import NStepReplayBuffer
 
-from tests.libraries.layout import arrays, in_place, slots_as_written
+from tests.libraries.adapters.arrays import arrays, in_place, slots_as_written
 
 
 def n_step(request):

@@ -2,8 +2,8 @@
 
 from tianshou.algorithm import Algorithm
 
+from tests.libraries.adapters.arrays import arrays, in_place
 from tests.libraries.adapters.tianshou_n_step import filled
-from tests.libraries.layout import arrays, in_place
 
 
 def gae(request):

@@ -4,7 +4,7 @@ import torch
 from tianshou.algorithm import Algorithm
 from tianshou.data import Batch, VectorReplayBuffer
 
-from tests.libraries.layout import arrays, in_place, slots_as_written
+from tests.libraries.adapters.arrays import arrays, in_place, slots_as_written
 
 
 def n_step(request):

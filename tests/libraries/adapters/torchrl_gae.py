@@ -4,7 +4,7 @@ import torch
 from tensordict import TensorDict
 from torchrl.objectives.value import GAE
 
-from tests.libraries.layout import arrays
+from tests.libraries.adapters.arrays import arrays
 
 
 def default(request, **options):

@@ -2,8 +2,8 @@
 
 from torchrl.objectives.value import TD1Estimator, TDLambdaEstimator
 
+from tests.libraries.adapters.arrays import arrays
 from tests.libraries.adapters.torchrl_multi_step import rollout
-from tests.libraries.layout import arrays
 
 
 def default(request, **options):

@@ -5,7 +5,7 @@ from tensordict import TensorDict
 from torchrl.data.postprocs import MultiStep
 from torchrl.objectives.value import TD0Estimator
 
-from tests.libraries.layout import arrays
+from tests.libraries.adapters.arrays import arrays
 
 
 def multi_step(request):

@@ -4,14 +4,14 @@ import torch
 from torchrl.data import LazyTensorStorage, ReplayBuffer
 from torchrl.envs.transforms import MultiStepTransform
 
+from tests.libraries.adapters.arrays import arrays
 from tests.libraries.adapters.torchrl_multi_step import rollout, targets
-from tests.libraries.layout import HELD_BACK, arrays
 
 
 def default(request, done_keys=None):
     x = arrays(request, lacks="per-step-gamma wrap-around")
     if "open-end" in request["tags"]:
-        raise NotImplementedError(HELD_BACK)
+        raise NotImplementedError("holds back the newest n steps")
     rows = []
     for row in rollout(x):
         transform = MultiStepTransform(x.n, x.gamma, done_keys=done_keys)

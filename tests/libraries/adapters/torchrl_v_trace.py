@@ -3,11 +3,11 @@
 import torch
 from torchrl.objectives.value.functional import vtrace_advantage_estimate
 
-from tests.libraries.layout import arrays
+from tests.libraries.adapters.arrays import arrays
 
 
 def v_trace(request):
-    x = arrays(request, lacks="horizon per-step-gamma per-step-lambda leak")
+    x = arrays(request, lacks="horizon per-step-gamma per-step-lambda leak stale-values")
     if x.lam != 1:
         raise NotImplementedError("has λ fixed at 1")
     if x.advantage_rho_max != x.rho_max:

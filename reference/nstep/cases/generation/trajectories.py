@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nstep.arithmetic import convert
 from nstep.cases.generation.dice import Dice
 from nstep.cases.generation.edges import CUT, SIGMAS, STORED
 from nstep.cases.generation.scenario import (
@@ -137,14 +138,11 @@ def _played(algorithm: Algorithm, data: Data) -> list[Data]:
 
 def _as_input(mdp: MDP) -> Data:
     def outcome(o: Outcome) -> Data:
-        return {
-            "probability": float(o.probability),
-            "next_state": o.next_state,
-            "reward": float(o.reward),
-        }
+        probability, reward = convert([o.probability, o.reward], float)
+        return {"probability": probability, "next_state": o.next_state, "reward": reward}
 
     return {
-        "start": [float(p) for p in mdp.start],
+        "start": convert([*mdp.start], float),
         "transitions": [[list(map(outcome, row)) for row in state] for state in mdp.transitions],
         "terminal": sorted(mdp.terminal),
     }

@@ -17,7 +17,6 @@ LACKS = {
     "wrap-around": "takes no windows from a ring",
 }
 """For a tag, why a function can't be given the cases that have it."""
-HELD_BACK = "holds back an unfinished episode's newest steps"
 
 
 def arrays(request, lacks=""):
@@ -63,10 +62,6 @@ def slots_as_written(x):
 def in_place(x, places, results):
     """What a buffer gave out for `places`, in the input's shape. None marks a step it left out."""
     found = dict(zip(np.ravel(places).tolist(), np.ravel(results).tolist(), strict=True))
-    missing = {place for place in x.places.flat if place not in found}
-    unfinished = {place for e in episodes(x) if not e.done[-1] for place in e.places}
-    if missing and missing <= unfinished:
-        raise NotImplementedError(HELD_BACK)
     return [[found.get(place) for place in row] for row in x.places]
 
 
