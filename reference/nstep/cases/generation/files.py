@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from nstep.cases.batch.drafting import drafts_of
 from nstep.cases.file_text import case_file_text, layout
 from nstep.cases.format import LEVELS, Case, Level
-from nstep.cases.generation import edges, paper, trajectories
+from nstep.cases.generation import edges, paper, policies, trajectories
 from nstep.cases.golden import SCHEMA_FILE
 from nstep.cases.making import make_case
 from nstep.cases.problem import algorithms_of
 from nstep.cases.schema import schema
 from nstep.spec import ALGORITHMS
 
-SCENARIOS = (*paper.SCENARIOS, *edges.SCENARIOS, *trajectories.SCENARIOS)
+SCENARIOS = (*paper.SCENARIOS, *edges.SCENARIOS, *policies.SCENARIOS, *trajectories.SCENARIOS)
 
 
 def generate_files() -> Iterator[tuple[str, str]]:

@@ -12,6 +12,9 @@ from nstep.spec import Algorithm
 
 MOST_SEEDS = 1000
 
+CUT = ("truncation",)
+STORED = ("stored-ratio",)
+
 Data: TypeAlias = dict[str, Any]
 Condition: TypeAlias = Callable[[Algorithm], bool]
 

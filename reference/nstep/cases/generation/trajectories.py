@@ -1,151 +1,18 @@
 """Fixed-seed experience in real worlds: as recorded episodes, and as draws for `agent`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from nstep.arithmetic import convert
-from nstep.cases.generation.dice import Dice
-from nstep.cases.generation.edges import CUT, SIGMAS, STORED
+from nstep.cases.generation.plays import Play, cliff_setting, random_mdp_setting, walk_setting
 from nstep.cases.generation.scenario import (
+    CUT,
+    STORED,
     Data,
     Scenario,
     has_greedy_ratio,
     has_greedy_target,
     has_q,
 )
-from nstep.cases.problem import Problem
-from nstep.spec import Algorithm
-from nstep.worlds.builtin import cliff_walking, random_walk
-from nstep.worlds.mdp import MDP, Outcome
-
-MOST_STEPS = 300
-"""Exact numbers grow with every update."""
-
-Rows = list[list[float]]
-Setting = tuple[MDP, Rows, Rows]
-"""A world, with a fixed behaviour and a fixed target for it."""
-
-
-def _walk(dice: Dice) -> Setting:
-    return random_walk(), [[0.5, 0.5]] * 21, [[0.45, 0.55]] * 21
-
-
-def _cliff(dice: Dice) -> Setting:
-    """Policies that lean along the safe path, so that episodes end."""
-    leaning = [2 if s % 12 == 11 else 0 if s >= 36 else 1 for s in range(48)]
-
-    def rows(chosen: float, other: float) -> Rows:
-        return [[chosen if a == action else other for a in range(4)] for action in leaning]
-
-    return cliff_walking(), rows(0.625, 0.125), rows(0.8125, 0.0625)
-
-
-def _random_mdp(states: int, actions: int, zeros: bool = False) -> Callable[[Dice], Setting]:
-    def make(dice: Dice) -> Setting:
-        def outcomes() -> list[Outcome]:
-            stay, other, end = dice.choice(((0.5, 0.4, 0.1), (0.3, 0.55, 0.15), (0.75, 0.25, 0.0)))
-            chances = ((stay, dice.below(states)), (end, states), (other, dice.below(states)))
-            return [Outcome(p, state, dice.decimal()) for p, state in chances]
-
-        transitions = [[outcomes() for _ in range(actions)] for _ in range(states)]
-        transitions.append([[Outcome(1, states, 0)]] * actions)
-        mdp = MDP([*dice.distribution(states), 0], transitions, frozenset({states}))
-        behaviour = [dice.distribution(actions, zeros) for _ in transitions]
-        return mdp, behaviour, [dice.distribution(actions) for _ in transitions]
-
-    return make
-
-
-@dataclass(frozen=True)
-class Play:
-    """How to play some episodes. Calling it gives the input of the level `agent`."""
-
-    setting: Callable[[Dice], Setting] = _random_mdp(3, 2)  # noqa: RUF009
-    n: int = 3
-    gamma: float = 0.9
-    alpha: float = 0.25
-    episodes: int = 2
-    step_cap: int = 12
-    zero_start: bool = False
-    terminal_entry: bool = False
-    target: Data | None = None
-    behaviour: Data | None = None
-    sigmas: Sequence[float] = SIGMAS
-    schedule: Sequence[Data] = ()
-    least_steps: int = 10
-
-    def __call__(self, algorithm: Algorithm, dice: Dice) -> Data | None:
-        data = self._input(algorithm, dice)
-        played = _played(algorithm, data)
-        for episode, result in zip(data["episodes"], played, strict=True):
-            kept = len(result["rewards"]) + 2  # Spare draws, which must go unused.
-            episode["transition_draws"] = episode["transition_draws"][:kept]
-            for name in ("action_draws", "sigmas"):
-                episode[name] = episode[name][: kept + 1]
-        return data if self._is_long_enough(played) else None
-
-    def recorded(self, algorithm: Algorithm, dice: Dice) -> Data | None:
-        """The input of the recorded levels, with what the fixed behaviour did."""
-        data = self._input(algorithm, dice)
-        b, played = data["behaviour"]["table"], _played(algorithm, data)
-        for episode, drawn in zip(played, data["episodes"], strict=True):
-            pairs = zip(episode["states"], episode["actions"], strict=False)
-            episode["behaviour"] = [b[s][a] for s, a in pairs]
-            episode["sigmas"] = drawn["sigmas"][: len(episode["actions"])]
-            episode |= {name: drawn[name] for name in ("alpha", "epsilon") if name in drawn}
-        del data["mdp"], data["behaviour"]
-        return data | {"episodes": played} if self._is_long_enough(played) else None
-
-    def _is_long_enough(self, played: list[Data]) -> bool:
-        return self.least_steps <= sum(len(episode["rewards"]) for episode in played) <= MOST_STEPS
-
-    def _input(self, algorithm: Algorithm, dice: Dice) -> Data:
-        mdp, behaviour, target = self.setting(dice)
-        rows = [[self._value(dice, s in mdp.terminal) for _ in row] for s, row in enumerate(target)]
-        episodes = [self._draws(dice) for _ in range(self.episodes)]
-        for episode, settings in zip(episodes, self.schedule, strict=False):
-            episode |= {
-                k: v for k, v in settings.items() if k != "epsilon" or algorithm.needs_target
-            }
-        return {
-            "n": self.n,
-            "gamma": self.gamma,
-            "alpha": self.alpha,
-            "values": [row[0] for row in rows] if algorithm.state_values else rows,
-            "target": self.target or {"table": target},
-            "mdp": _as_input(mdp),
-            "behaviour": self.behaviour or {"table": behaviour},
-            "episodes": episodes,
-        }
-
-    def _value(self, dice: Dice, terminal: bool) -> float:
-        return 0.0 if self.zero_start or (terminal and not self.terminal_entry) else dice.decimal()
-
-    def _draws(self, dice: Dice) -> Data:
-        return {
-            "start_draw": dice.draw(),
-            "action_draws": [dice.draw() for _ in range(self.step_cap + 1)],
-            "transition_draws": [dice.draw() for _ in range(self.step_cap)],
-            "sigmas": [dice.choice(self.sigmas) for _ in range(self.step_cap + 1)],
-        }
-
-
-def _played(algorithm: Algorithm, data: Data) -> list[Data]:
-    episodes: list[Data] = Problem.parse("agent", algorithm.id, data).solve()["episodes"]
-    return episodes
-
-
-def _as_input(mdp: MDP) -> Data:
-    def outcome(o: Outcome) -> Data:
-        probability, reward = convert([o.probability, o.reward], float)
-        return {"probability": probability, "next_state": o.next_state, "reward": reward}
-
-    return {
-        "start": convert([*mdp.start], float),
-        "transitions": [[list(map(outcome, row)) for row in state] for state in mdp.transitions],
-        "terminal": sorted(mdp.terminal),
-    }
 
 
 def _agent(name: str, description: str, play: Play, *more: Any) -> Scenario:
@@ -153,13 +20,13 @@ def _agent(name: str, description: str, play: Play, *more: Any) -> Scenario:
 
 
 PLAIN: Data = {"gamma": 1.0, "zero_start": True, "sigmas": (0.5,)}
-WALK = Play(_walk, n=4, alpha=0.1, episodes=3, step_cap=120, least_steps=100, **PLAIN)
-CLIFF = Play(_cliff, n=4, alpha=0.5, episodes=3, step_cap=80, **PLAIN)
-SMALL_MDP = Play(_random_mdp(4, 3), episodes=5, step_cap=20, least_steps=40)
+WALK = Play(walk_setting, n=4, alpha=0.1, episodes=3, step_cap=120, least_steps=100, **PLAIN)
+CLIFF = Play(cliff_setting, n=4, alpha=0.5, episodes=3, step_cap=80, **PLAIN)
+SMALL_MDP = Play(random_mdp_setting(4, 3), episodes=5, step_cap=20, least_steps=40)
 ONE_OVER_EPISODE = ({"epsilon": 1.0}, {"epsilon": 0.5}, {"epsilon": 0.3333}, {"epsilon": 0.25})
-LEARNING = Play(_random_mdp(2, 2), n=2, alpha=0.7, episodes=4, step_cap=20, least_steps=30)
+LEARNING = Play(random_mdp_setting(2, 2), n=2, alpha=0.7, episodes=4, step_cap=20, least_steps=30)
 """Few entries and a large step, so that greedy actions keep changing."""
-TIED = Play(_random_mdp(4, 3), zero_start=True, least_steps=14)
+TIED = Play(random_mdp_setting(4, 3), zero_start=True, least_steps=14)
 SPLIT = {"epsilon": 0.3, "ties": "split"}
 
 RECORDED = (
@@ -184,7 +51,11 @@ RECORDED = (
         "cliff-schedule",
         "Cliff walking from a random table, with ε = 1/episode to four decimals and a time limit.",
         Play(
-            _cliff, episodes=4, step_cap=25, target={"epsilon": 0.1}, schedule=ONE_OVER_EPISODE
+            cliff_setting,
+            episodes=4,
+            step_cap=25,
+            target={"epsilon": 0.1},
+            schedule=ONE_OVER_EPISODE,
         ).recorded,
         has_greedy_target,
         ("schedule", *CUT),
@@ -210,7 +81,7 @@ AGENT = (
     _agent(
         "impossible-choices",
         "Actions and outcomes of probability 0 are never picked.",
-        Play(_random_mdp(2, 3, zeros=True)),
+        Play(random_mdp_setting(2, 3, zeros=True)),
     ),
     Scenario(
         "truncated",
@@ -286,7 +157,10 @@ AGENT = (
         "ties-first",
         "From a zero start, ties go to the lowest action.",
         Play(
-            _random_mdp(3, 3), zero_start=True, behaviour={"epsilon": 0.3}, target={"epsilon": 0.1}
+            random_mdp_setting(3, 3),
+            zero_start=True,
+            behaviour={"epsilon": 0.3},
+            target={"epsilon": 0.1},
         ),
         has_q,
         ("ties",),
@@ -296,7 +170,7 @@ AGENT = (
         "ties-split",
         "From a zero start, tied actions share the 1 − ε.",
         Play(
-            _random_mdp(3, 3),
+            random_mdp_setting(3, 3),
             zero_start=True,
             behaviour={"epsilon": 0.3, "ties": "split"},
             target={"epsilon": 0.1, "ties": "split"},
