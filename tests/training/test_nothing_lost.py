@@ -92,6 +92,11 @@ def test_a_failure_removes_the_folders_that_were_made_for_it():
     ("line", "short", "long"),
     [
         ("train cliff --epsilon 1", "--episodes=2000", "--episodes=1000000"),
+        (
+            "train cliff --behaviour 1,0,0,0 --episodes 1",
+            "--n=9000",
+            "--n=100000 --step-cap=10000000",
+        ),
         ("train FrozenLake-v1", "--episodes=40000", "--episodes=10000000"),
         ("experiment cliff-sarsa --n=1", "--runs=1", "--runs=100000"),
     ],
@@ -104,7 +109,7 @@ def test_a_signal_stops_a_compiled_run_and_keeps_the_older_result(name, line, sh
     command = [sys.executable, "-c", code, *line.split(), "--out=run"]
     subprocess.run([*command, short], check=True, capture_output=True)
     before = contents()
-    with subprocess.Popen([*command, long], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*command, *long.split()], stderr=subprocess.PIPE, text=True) as process:
         try:
             while not list(Path("run").glob(".nstep-*")) and process.poll() is None:
                 time.sleep(0.1)

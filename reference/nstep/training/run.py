@@ -1,6 +1,9 @@
 """A run in progress. It advances in short chunks, between which it can report or be stopped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +24,8 @@ CHUNK = 2**21
 """In steps × n: about a tenth of a second."""
 FIRST_SLOW_CHUNK = 2**13
 """In steps, where the interpreter or an environment sets their time. Later chunks grow."""
+LONG_EPISODE = 2**26
+"""In steps × n: a few seconds."""
 
 
 class Run:
@@ -71,12 +76,15 @@ class Run:
         plan, first = self.plan, self.done
         n = min(plan.n, plan.step_cap)  # A longer window would hold nothing more.
         budget = CHUNK // n
-        if not self._compiles(n) or isinstance(self._world, InPython):
+        in_python = not self._compiles(n) or isinstance(self._world, InPython)
+        if in_python:
             budget = min(budget, max(FIRST_SLOW_CHUNK, self._steps // 4))
         slots = 0 if self._log is None else budget + plan.step_cap + 1
         tape = Tape(self._world, self._b, slots)
         learning = (tape, self.table, self._pi, n, plan.gamma, self._ledger)
-        self.done = execution.run(play, self._learner, *learning, first, until, budget)
+        chunk = partial(execution.run, play, self._learner, *learning, first, until, budget)
+        prompt = in_python or plan.step_cap * n <= LONG_EPISODE
+        self.done = chunk() if prompt else _interruptibly(chunk)
         self._steps += int(self._ledger.lengths[first : self.done].sum())
         if self._log is not None:
             self._log.append(self._recorded(tape, slice(first, self.done)))
@@ -104,3 +112,17 @@ def _seeded(world: "ArrayMDP | GymWorld", seed: np.random.SeedSequence, step_cap
         return world.simulator(Uniform(np.random.default_rng(seed)), step_cap)
     world.seed, world.step_cap = int(seed.generate_state(1)[0]), step_cap
     return InPython(world)
+
+
+def _interruptibly(chunk: Callable[[], int]) -> int:
+    """Compiled code sees no signal. So it runs on another thread, which doesn't hold up an exit."""
+    outcome: Future[int] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(chunk())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return outcome.result()
