@@ -45,9 +45,8 @@ class Child:
                 )
         except OSError as error:
             self._folder.cleanup()
-            reason = "it names no function" if command[0].endswith(".py") else error.strerror
             raise InputError(
-                f"can't run {command[0]!r}: {reason}. "
+                f"can't run {command[0]!r}: {error.strerror}. "
                 "Give FILE.py:FUNCTION, or `--` and a command with its arguments."
             ) from None
         self._requests: Queue[bytes | None] = Queue()

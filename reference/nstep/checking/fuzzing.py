@@ -13,12 +13,12 @@ from hypothesis import HealthCheck, Phase, find, reject, settings
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from nstep.cases import strategies
+from nstep.cases.file_text import case_file_text
 from nstep.cases.format import Draft, Level
 from nstep.cases.golden import Selection
 from nstep.cases.making import make_case
-from nstep.cases.writing import case_file_text
 from nstep.checking.implementations import Implementation
-from nstep.checking.results import Precision, Result, judge
+from nstep.checking.results import COMPARED, Precision, Result, judge
 from nstep.checking.verdict import Verdict
 from nstep.errors import InputError
 
@@ -41,7 +41,7 @@ class Fuzzer:
         """Add `count` cases to the verdict, shared among those levels and algorithms."""
         if not 0 < count <= MAX_CASES:
             raise InputError(f"fuzz: should be from 1 to {MAX_CASES:,}, got {count}")
-        answered = (r.case for r in verdict.results if r.reply.kind == "output")
+        answered = (r.case for r in verdict.results if r.status in COMPARED)
         kinds = list(dict.fromkeys((case.level, case.algorithm) for case in answered))
         failures: list[Result] = []
         for number, (level, algorithm) in enumerate(kinds):
@@ -54,7 +54,8 @@ class Fuzzer:
         for failure in failures:
             file = directory / f"nstep-{failure.case.id.replace('/', '-')}.json"
             directory.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(case_file_text([failure.case]).encode())
+            if not file.exists():  # Its name comes from its input, so it would be the same case.
+                file.write_bytes(case_file_text([failure.case]).encode())
             verdict.case_files[failure.case.id] = file
 
     def _search(self, level: Level, algorithm: str, count: int) -> list[Result]:

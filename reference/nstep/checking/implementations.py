@@ -1,22 +1,30 @@
 """The three things that can be checked: a command, a function in a file, and a function at hand."""
 
+import glob
 import json
 import re
 import shlex
+import shutil
+import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeAlias
 
-from nstep.cases.protocol import Function, reply_text
-from nstep.checking.host import NO_SUCH_FUNCTION
+from nstep.checking import host
+from nstep.checking.loading import code_for
 from nstep.checking.process import Process
 from nstep.checking.replies import Reply
 from nstep.errors import InputError
 
-Target: TypeAlias = Function | str | Sequence[str]
-"""A function, `"FILE.py:FUNCTION"`, or a command."""
+Target: TypeAlias = Callable[..., Any] | str | Sequence[str]
+"""A function, `"FILE:FUNCTION"`, or a command."""
+
+WINDOWS = sys.platform == "win32"
+FUNCTION_IN_FILE = re.compile(r"(?P<file>.+\.(?:py|ipynb)|[\w.]{2,}):(?P<name>[\w.]+)")
 
 
 class Implementation(Protocol):
@@ -29,63 +37,117 @@ class Implementation(Protocol):
 class InProcess:
     """A function that is called directly, on its own copy of each request."""
 
-    def __init__(self, function: Function) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.host = host.Host(function)
 
     def ask(self, request: dict[str, Any]) -> Reply:
-        return Reply.of(json.loads(reply_text(self.function, json.loads(json.dumps(request)))))
+        return Reply.of(json.loads(self.host.reply(json.loads(json.dumps(request)))))
 
 
 class Hosted(Process):
-    """A function of a file, in a process of its own."""
+    """A function of a file, in a process of its own, where a hang or a crash does us no harm."""
 
-    def __init__(self, file: str, name: str, timeout: float) -> None:
-        if not Path(file).is_file():
-            raise InputError(f"there is no file {file}")
-        super().__init__([sys.executable, "-m", "nstep.checking.host", file, name], timeout)
+    def ask(self, request: dict[str, Any]) -> Reply:
+        reply = super().ask(request)
+        if reply.kind == "error" and "ModuleNotFoundError" in reply.content:
+            advice = "If another environment has that module, give its Python: --python PATH"
+            return replace(reply, content=f"{reply.content}\n{advice}")
+        return reply
 
-    def on_exit_at_start(self, status: int, stderr: str) -> None:
-        if status == NO_SUCH_FUNCTION and stderr:
-            raise InputError(stderr.splitlines()[-1])
-        self.given_up = "the file can't be imported."
+
+@dataclass
+class Unusable:
+    """Code that can't be loaded or called at all, so that every case gets the same reply."""
+
+    reply: Reply
+
+    def ask(self, request: dict[str, Any]) -> Reply:
+        return replace(self.reply, lost=False)
 
 
 @contextmanager
-def started(target: Target, timeout: float) -> Iterator[Implementation]:
+def started(target: Target, timeout: float, python: str | None = None) -> Iterator[Implementation]:
     """The implementation, for as long as the block lasts."""
+    function = None if callable(target) else _function_in_file(_words(target))
+    if python and not function:
+        raise InputError("python: this option needs a target of the form FILE:FUNCTION")
     if callable(target):
         yield InProcess(target)
         return
     if not 0 < timeout < 1e6:
         raise InputError(f"timeout: should be a positive number of seconds, got {timeout}")
-    words = _words(target)
-    function = _function_in_file(words)
-    process = Hosted(*function, timeout) if function else Process(words, timeout)
-    try:
-        yield process
-        process.close()
-    finally:
-        process.close(grace=0)
+    with TemporaryDirectory(prefix="nstep-") as folder:
+        if function:
+            command = [_interpreter(python), host.__file__, *_host_arguments(function, folder)]
+        process = Hosted(command, timeout) if function else Process(_words(target), timeout)
+        try:
+            yield process
+            process.close()
+        finally:
+            process.close(grace=0)
 
 
-def as_arguments(target: Target) -> str | None:
+def as_arguments(target: Target) -> list[str] | None:
     """The target as `nstep check` takes it, if it can be named there."""
     if callable(target):
         code, name = getattr(target, "__code__", None), getattr(target, "__qualname__", "")
-        in_file = code and code.co_filename.endswith(".py") and name.isidentifier()
-        return shlex.quote(f"{code.co_filename}:{name}") if code and in_file else None
+        named = f"{code.co_filename}:{name}" if code and Path(code.co_filename).is_file() else ""
+        return [named] if _function_in_file([named]) else None
     words = _words(target)
-    return shlex.join(words if _function_in_file(words) else ["--", *words])
+    return words if _function_in_file(words) else ["--", *words]
+
+
+def is_command(target: Target) -> bool:
+    """Whether it is a program, and not a Python function."""
+    return not callable(target) and not _function_in_file(_words(target))
+
+
+def several_functions(words: list[str]) -> list[str]:
+    """The functions that the words name, with `*` filled in, or [] if they name just one thing."""
+    matches = [match for word in words if (match := _function_in_file([word]))]
+    if len(matches) < len(words):
+        return []
+    functions = []
+    for match in matches:
+        is_pattern = "*" in match["file"] and not Path(match["file"]).exists()
+        files = sorted(glob.glob(match["file"], recursive=True)) if is_pattern else []
+        functions += [f"{file}:{match['name']}" for file in files] or [match[0]]
+    return functions if len(functions) > 1 or functions != words else []
+
+
+def command_line(words: Sequence[str]) -> str:
+    """The words, quoted for this system's shell."""
+    return subprocess.list2cmdline(words) if WINDOWS else shlex.join(words)
+
+
+def _host_arguments(function: re.Match[str], folder: str) -> list[str]:
+    file, name = function["file"], function["name"]
+    if not file.endswith((".py", ".ipynb")):  # It is a module.
+        return [name, file]
+    code = Path(folder, "code.py")
+    code.write_text(code_for(Path(file), name), "utf-8")
+    return [name, str(Path(file).absolute()), str(code)]
+
+
+def _interpreter(python: str | None) -> str:
+    """The Python at a path or of a name, or the one in an environment's folder."""
+    if python is None:
+        return sys.executable
+    for place in ("", "bin/python", "Scripts/python.exe", "python.exe"):
+        if found := shutil.which(str(Path(python, place)) if place else python):
+            return found
+    raise InputError(f"python: there is no Python at {python}")
 
 
 def _words(target: str | Sequence[str]) -> list[str]:
     if isinstance(target, str):
-        target = [target] if _function_in_file([target]) else shlex.split(target)
+        quoted = target.replace("\\", "\\\\") if WINDOWS else target
+        is_one_word = _function_in_file([target]) and Path(target.rpartition(":")[0]).exists()
+        target = [target] if is_one_word else shlex.split(quoted)
     if not target:
-        raise InputError("give FILE.py:FUNCTION, or a command")
+        raise InputError("give FILE:FUNCTION, or a command")
     return [str(word) for word in target]
 
 
-def _function_in_file(words: list[str]) -> tuple[str, str] | None:
-    match = re.fullmatch(r"(.+\.py):(\w+)", words[0]) if len(words) == 1 else None
-    return (match[1], match[2]) if match else None
+def _function_in_file(words: list[str]) -> re.Match[str] | None:
+    return FUNCTION_IN_FILE.fullmatch(words[0]) if len(words) == 1 else None

@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
-from nstep.checking.report import printable
 from nstep.checking.verdict import Verdict
+from nstep.submissions import escaped
 
 TAGS = {
     "failed": "failure",
@@ -19,7 +19,7 @@ PREFIXES = {
 
 
 def junit_xml(verdict: Verdict) -> bytes:
-    """One test for each case, and one more that fails if no case was compared."""
+    """One test for each case, and one more that fails if too little was compared."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="nstep")
     headlines = {f.algorithm: [fit.headline for fit in f.fits] for f in verdict.findings}
@@ -27,15 +27,15 @@ def junit_xml(verdict: Verdict) -> bytes:
         case, outcome = result.case, verdict.outcome(result)
         test = _test(suite, f"{case.level}.{case.algorithm}", case.id)
         if outcome in TAGS:
-            message = printable(PREFIXES.get(outcome, "") + result.message)
+            message = escaped(PREFIXES.get(outcome, "") + result.message)
             note = ElementTree.SubElement(test, TAGS[outcome], message=message)
             if result.is_wrong:
                 named = headlines.get(case.algorithm, []) if result.status == "failed" else []
                 lines = [*named, case.description, result.reply.stderr, verdict.rerun(result)]
-                note.text = printable("\n".join(filter(None, lines)))
-    if not verdict.compared:
+                note.text = escaped("\n".join(filter(None, lines)))
+    if verdict.gap:
         test = _test(suite, "nstep", "some case is compared")
-        ElementTree.SubElement(test, "failure", message="No case was compared.")
+        ElementTree.SubElement(test, "failure", message=escaped(verdict.gap))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
@@ -44,5 +44,10 @@ def junit_xml(verdict: Verdict) -> bytes:
     return xml
 
 
+def is_junit(content: bytes) -> bool:
+    """Whether a file starts as such a report does."""
+    return content.startswith(b"<?xml") and b"<testsuite" in content[:200]
+
+
 def _test(suite: ElementTree.Element, group: str, name: str) -> ElementTree.Element:
-    return ElementTree.SubElement(suite, "testcase", classname=group, name=printable(name))
+    return ElementTree.SubElement(suite, "testcase", classname=group, name=escaped(name))

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from nstep.cases.problem import unknown
 from nstep.errors import InputError
+from nstep.validation import unknown
 
 
 def read_known_failures(path: Path, case_ids: Collection[str]) -> frozenset[str]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nstep.cases.protocol import REPLY_KINDS
 from nstep.checking.child import MAX_LINE_BYTES, Child
+from nstep.checking.host import REPLY_KINDS
 from nstep.checking.replies import Reply, excerpt
 
 MAX_STRAY_LINES = 1000
@@ -63,10 +63,6 @@ class Process:
                 child.wait(grace)
             finally:
                 child.stop()
-
-    def on_exit_at_start(self, status: int, stderr: str) -> None:
-        """Called when it exits without having been asked anything."""
-        self.given_up = "the implementation exits before it reads a request."
 
     def _patience(self) -> float:
         if self._slowest_answer is None:
@@ -128,9 +124,8 @@ class Process:
             self.given_up = f"the implementation answered none of {len(self._losses)} requests."
         elif len(self._losses) == 1 and not self._has_hung:
             self._child = Child(self.command)
-            if (status := self._child.wait(2 * seconds + 0.2)) is not None:
-                self._child.stop()
-                self.on_exit_at_start(status, self._child.stderr_tail())
+            if self._child.wait(2 * seconds + 0.2) is not None:
+                self.given_up = "the implementation exits before it reads a request."
 
 
 def _message(line: bytes, request_id: str) -> dict[str, Any] | None:

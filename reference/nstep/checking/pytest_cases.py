@@ -4,45 +4,34 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from nstep.cases.format import Case
 from nstep.cases.golden import Selection, golden_cases
-from nstep.checking.implementations import Target
-from nstep.checking.report import Report
-from nstep.checking.running import Names, check
+from nstep.checking.implementations import Target, is_command
+from nstep.checking.running import check
 
 
-def golden_tests(
-    implementation: Target,
-    *,
-    algorithm: Names = (),
-    level: Names = (),
-    tag: Names = (),
-    skip_tag: Names = (),
-    id: Names = (),
-    **options: Any,
-) -> Callable[..., None]:
+def golden_tests(implementation: Target, **options: Any) -> Callable[..., None]:
     """One pytest test for each golden case. Give the result a name that starts with `test_`.
 
-    It takes the filters of `nstep.check`, and its `known_failures`, `precision` and `timeout`.
-    An unsupported case is skipped, and one last test fails if all of them were.
+    It takes the options of `nstep.check`. An unsupported case is skipped. One last test,
+    `any-compared`, fails if nothing was compared, or nothing of an algorithm that was asked for.
     """
     import pytest  # Only those who call this need it installed.
 
-    cases = Selection.of(algorithm, level, tag, skip_tag, id).apply(golden_cases())
+    checked = cache(lambda: check(implementation, **options))
+    if is_command(implementation):  # It runs with the first test, as a fixture may have to build it.
+        filters = (options.get(name, ()) for name in ("algorithm", "level", "tag", "skip_tag", "id"))
+        ids = [case.id for case in Selection.of(*filters).apply(golden_cases())]
+    else:  # Its signature decides which cases it gets.
+        ids = [result.case.id for result in checked().results]
 
-    @cache
-    def report_of(name: str) -> Report:
-        """A diagnosis needs all of an algorithm's answers, so they are collected together."""
-        return check(implementation, id=[c.id for c in cases if c.algorithm == name], **options)
-
-    @pytest.mark.parametrize("case", [*cases, None], ids=lambda c: c.id if c else "any-compared")
-    def test(case: Case | None) -> None:
-        if case is None:
-            if not any(report_of(c.algorithm).compared for c in cases):
-                pytest.fail("No case was compared.", pytrace=False)
+    @pytest.mark.parametrize("case_id", [*ids, "any-compared"])
+    def test(case_id: str) -> None:
+        report = checked()
+        result = next((result for result in report.results if result.case.id == case_id), None)
+        if result is None:
+            if report.gap:
+                pytest.fail(report.gap, pytrace=False)
             return
-        report = report_of(case.algorithm)
-        result = next(result for result in report.results if result.case.id == case.id)
         match report.outcome(result):
             case "unsupported":
                 pytest.skip(result.message)
@@ -52,6 +41,7 @@ def golden_tests(
                 pytest.fail("It is listed as a known failure, but no longer fails.", pytrace=False)
             case "failed" | "errors":
                 named = report.diagnosis() if result.status == "failed" else ""
-                pytest.fail(f"{named}\n\n{report.detail(result)}".strip(), pytrace=False)
+                parts = filter(None, [report.binding(), named, report.detail(result)])
+                pytest.fail("\n\n".join(parts), pytrace=False)
 
     return test

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nstep.cases.protocol import REPLY_KINDS
+from nstep.checking.host import REPLY_KINDS
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,8 @@ class Reply:
     stderr: str = ""
     lost: bool = False
     """Whether it cost the process its life."""
+    partial: bool = False
+    """Whether only the fields that the output has are asked of it."""
 
     @classmethod
     def of(cls, message: dict[str, Any]) -> "Reply":

@@ -1,118 +1,126 @@
-"""A verdict as text: the diagnosis, a few failures in full, and the counts."""
+"""A verdict as text: the binding, the formula, the bug's name and fix, an example, the counts."""
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from nstep.checking.diagnosis import Diagnosis
-from nstep.checking.explanation import explain
+from nstep.checking.coverage import listed, tested_algorithms
+from nstep.checking.diagnosis import paragraphs
 from nstep.checking.results import Result
 from nstep.checking.verdict import COUNTS, Verdict
+from nstep.display import Displayed
 from nstep.faults.matrix import size
-from nstep.faults.suspects import Suspect
+from nstep.submissions import VERDICTS, escaped
+from nstep.terminal import printable
 
 WIDTH = 100
-SHOWN = 3
+MOST_REASONS = 4
 
 
-class Report(Verdict):
+class Report(Verdict, Displayed):
     """What `nstep.check` returns. It is true if the check passed, and prints as a report."""
 
     def __bool__(self) -> bool:
         return self.ok
 
     def __str__(self) -> str:
-        return self.text()
+        return printable(self.text())
 
     def __repr__(self) -> str:
-        return f"<Report: {self._last_line()}>"
+        return f"<Report: {VERDICTS[self.status]}: {self._counted()}>"
 
-    def text(self, shown: int = SHOWN) -> str:
-        """The whole report, with up to `shown` failures and `shown` errors in full."""
+    def text(self, shown: int | None = None) -> str:
+        """The whole report, with up to `shown` failures and `shown` errors in full.
+
+        By default that is three, or one where a formula or a name says what is wrong.
+        """
+        if shown is None:
+            shown = 1 if self.formulas or self.diagnoses else 3
         sections = [
-            *_diagnoses(self.findings),
-            *map(self.detail, self._examples("failed", shown)),
-            *map(self.detail, self._examples("errors", shown)),
+            self.binding(),
+            self.diagnosis(),
+            *map(self.detail, [*self._failures()[:shown], *self._errors()[:shown]]),
             self._table("algorithm", self.by_algorithm()),
-            self._table("tag", self.by_tag()) if not self.ok and self.compared else "",
-            "\n".join([*self._notes(), self._last_line()]),
+            self._table("tag", self.by_tag())
+            if self.counts["failed"] and not self.formulas
+            else "",
+            "\n".join(map(_wrapped, self._notes())),
+            _wrapped(f"{self._verdict()}: {self._counted()}. {self._scope()}"),
         ]
-        return printable("\n\n".join(filter(None, sections)))
+        return escaped("\n\n".join(filter(None, sections)))
+
+    def binding(self) -> str:
+        """How a function with its own signature was called."""
+        heading, *lines = self.subject.description or [""]
+        return "\n".join([heading, *(_wrapped(line, "  ") for line in lines)])
+
+    def diagnosis(self) -> str:
+        """What the code computes where it is wrong, and the known bugs that fit."""
+        readings = ["\n".join(reading.lines()) for reading in self.readings]
+        return "\n\n".join([*readings, *paragraphs(self.findings)])
 
     def detail(self, result: Result) -> str:
         """One case that went wrong, in full."""
-        lines = [result.case.description, *result.message.splitlines()]
-        if result.status == "failed":
-            lines += explain(result)
+        lines = [result.case.description * (result.status == "failed"), result.message]
         if result.reply.stderr:
             lines += ["The end of its stderr:", textwrap.indent(result.reply.stderr, "| ")]
         if command := self.rerun(result):
             lines.append(f"Rerun: {command}")
         body = textwrap.indent("\n".join(filter(None, lines)), "  ")
-        return printable(f"{result.status.upper()} {result.case.id}\n{body}")
+        return escaped(f"{result.status.upper()} {result.case.id}\n{body}")
 
-    def diagnosis(self) -> str:
-        """The first part of the report alone."""
-        return "\n\n".join(_diagnoses(self.findings))
+    def summary(self) -> str:
+        """The report in one line."""
+        if self.ok or self.subject.question:
+            return self._scope()
+        causes = [fit.headline for finding in self.findings for fit in finding.fits]
+        causes = causes or [reading.lines()[0] for reading in self.readings]
+        causes += [_cause(result.message) for result in self._errors()]
+        return next(iter(causes), f"{self._verdict()}: {self._counted()}.")
 
-    def _examples(self, outcome: str, count: int) -> list[Result]:
-        """The easiest to follow, each with another algorithm or message while there is one."""
-        results = [result for result in self.results if self.outcome(result) == outcome]
-        if outcome == "errors":
-            run = [r for r in results if not r.message.startswith("Not run")]
-            firsts = {
-                r.message.splitlines()[-1][:30] if r.message else "": r for r in reversed(run)
-            }
-            return [r for r in run if any(r is first for first in firsts.values())][:count]
+    def _failures(self) -> list[Result]:
+        """The smallest first, each of another algorithm while there is one."""
+        failed = [result for result in self.results if self.outcome(result) == "failed"]
+        failed.sort(key=lambda r: (r.case.id not in self.case_files, size(r.case)))
         seen: Counter[str] = Counter()
-        ranked = []
-        for result in sorted(
-            results, key=lambda r: (r.case.id not in self.case_files, size(r.case))
-        ):
+        ranks = {}
+        for result in failed:
+            ranks[result.case.id] = seen[result.case.algorithm]
             seen[result.case.algorithm] += 1
-            ranked.append((seen[result.case.algorithm], result))
-        named = {finding.algorithm for finding in self.findings if finding.fits}
-        kept = [
-            (rank, r)
-            for rank, r in ranked
-            if rank == 1 or r.case.algorithm not in named or count > SHOWN
-        ]
-        return [result for _, result in sorted(kept, key=lambda pair: pair[0])][:count]
+        return sorted(failed, key=lambda result: ranks[result.case.id])
+
+    def _errors(self) -> list[Result]:
+        """The first of each kind."""
+        firsts: dict[str, Result] = {}
+        for result in self.results:
+            if self.outcome(result) == "errors" and not result.message.startswith("Not run"):
+                firsts.setdefault(_cause(result.message)[:30], result)
+        return list(firsts.values())
 
     def _table(self, heading: str, rows: dict[str, dict[str, int]]) -> str:
-        columns = [name for name in COUNTS if name in COUNTS[:4] or self.counts[name]]
-        answered = {
-            name: row for name, row in rows.items() if sum(row.values()) > row["unsupported"]
-        }
-        if not answered or all(row["errors"] == sum(row.values()) for row in answered.values()):
+        columns = [name for name in COUNTS if name in COUNTS[:3] or self.counts[name]]
+        rows = {name: row for name, row in rows.items() if sum(row.values()) > row["unsupported"]}
+        if self.ok or len(rows) < 3 or not self.compared:
             return ""
-        width = max(map(len, [heading, *answered]))
+        width = max(map(len, [heading, *rows]))
         lines = [f"{heading:{width}}" + "".join(f"  {c.replace('_', ' ')}" for c in columns)]
-        for name, row in answered.items():
+        for name, row in rows.items():
             lines.append(f"{name:{width}}" + "".join(f"  {row[c]:{len(c)}}" for c in columns))
         return "\n".join(lines)
 
     def _notes(self) -> Iterator[str]:
-        not_run = Counter(r.message for r in self.results if r.message.startswith("Not run: "))
-        for message, count in not_run.items():
-            yield f"{_cases(count)} not run: {message.removeprefix('Not run: ')}"
+        yield from self.subject.remarks
+        yield from self._cases_left_out()
         mended = [r.case.id for r in self.results if self.outcome(r) == "unexpected_passes"]
         if mended:
             yield "These no longer fail. Take them off the list of known failures:"
             yield from (f"  {case_id}" for case_id in mended)
-        if rounded := [result.error for result in self.results if result.is_float32]:
-            yield (
-                f"{_cases(len(rounded))} correct to float32 precision, not to float64: "
-                f"the largest error is {max(rounded):.0e} of a case's scale."
-            )
-        wrong = [result for result in self.results if self.outcome(result) in ("failed", "errors")]
-        untagged = [result for result in self.results if not result.case.tags]
-        if (
-            wrong
-            and all(r.case.tags for r in wrong)
-            and any(r.status == "passed" for r in untagged)
-        ):
-            yield "Every untagged case passed or was unsupported: see the table of tags."
+        if self.ignored and not self.subject.binding:
+            yield f"These outputs can't be judged, and were ignored: {listed(self.ignored)}."
+        if any(result.held_back for result in self.results):
+            yield "It holds back the newest steps until their windows are complete, which is fine."
+        if self.ok and (rounded := [r.error for r in self.results if r.is_float32]):
+            yield f"It is correct to float32 precision: the largest error is {max(rounded):.0e}."
         if self.passes_alone:
             yield (
                 f"{self.passes_alone} passes as the first request of a new process, "
@@ -121,61 +129,60 @@ class Report(Verdict):
         if self.fuzzed:
             yield f"{_cases(self.fuzzed)} generated by fuzzing."
 
-    def _last_line(self) -> str:
-        shown = (name for name in COUNTS if name in COUNTS[:4] or self.counts[name])
-        counts = ", ".join(f"{self.counts[name]} {name.replace('_', ' ')}" for name in shown)
-        verdict = (
-            "PASS" if self.ok else "FAIL" if self.compared else "FAIL, as no case was compared"
+    def _cases_left_out(self) -> Iterator[str]:
+        not_run = Counter(r.message for r in self.results if r.message.startswith("Not run: "))
+        for message, count in not_run.items():
+            yield f"{_cases(count)} not run: {message.removeprefix('Not run: ')}"
+        if self.subject.algorithms and self.compared:
+            return  # The last line names what its arguments can't express.
+        tested = {(case.level, case.algorithm) for case in self.compared_cases}
+        reasons = Counter(
+            result.message
+            for result in self.results
+            if result.status == "unsupported"
+            and (
+                self.unanswered
+                or not tested
+                or (result.case.level, result.case.algorithm) in tested
+            )
         )
-        return f"{verdict}: {counts}"
+        for reason, count in reasons.most_common(MOST_REASONS):
+            yield f"{_cases(count)} unsupported: {reason}"
+
+    def _verdict(self) -> str:
+        if not self.compared:
+            return "FAIL, as no case was compared"
+        if self.unanswered:
+            return f"FAIL, as no case of {listed(self.unanswered)} was compared"
+        return VERDICTS[self.status]
+
+    def _counted(self) -> str:
+        shown = [name for name in COUNTS if name in COUNTS[:3] or self.counts[name]]
+        shown = [name for name in shown if name != "unsupported"]
+        return ", ".join(f"{self.counts[name]} {name.replace('_', ' ')}" for name in shown)
+
+    def _scope(self) -> str:
+        if self.subject.question:
+            return f"It is wrong if its names mean what they usually do. {self.subject.question}"
+        if not self.ok:
+            return ""
+        exceptions = f", except {listed(self.untested)}" if self.untested else ""
+        return f"Tested {tested_algorithms(self.compared_cases)}{exceptions}."
 
 
-def printable(text: str) -> str:
-    """The text with its control characters escaped, so that it can't drive a terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
-
-
-def _diagnoses(findings: list[Diagnosis]) -> Iterator[str]:
-    """One paragraph for each suspect, however many algorithms it fits."""
-    fitted: dict[str, list[tuple[Suspect, Diagnosis]]] = {}
-    for finding in findings:
-        for fit in finding.fits:
-            fitted.setdefault(fit.id, []).append((fit, finding))
-    for pairs in fitted.values():
-        yield _named(*pairs[0], others=[finding.algorithm for _, finding in pairs[1:]])
-    if unexplained := [finding for finding in findings if not finding.fits]:
-        names = _listed(finding.algorithm for finding in unexplained)
-        lines = [f"No known fault gives all the answers of your {names}."]
-        for finding in unexplained:
-            lines += [
-                f"On the untagged cases alone this fits: {s.headline}"
-                for s in finding.fits_untagged
-            ]
-        yield "\n".join(map(_wrapped, lines))
-
-
-def _named(fit: Suspect, finding: Diagnosis, others: list[str]) -> str:
-    evidence = f"This gives all {finding.answers} of its answers at {_listed(finding.levels)}"
-    if rivals := [rival.id for rival in finding.fits if rival is not fit]:
-        evidence += f", and so does {_listed(rivals)}"
-    lines = [fit.explanation, f"Fix: {fit.fix}", f"{evidence}."]
-    if others:
-        lines.append(f"The same goes for your {_listed(others)}.")
-    body = [_wrapped(line, "  ") for line in lines]
-    if diff := fit.diff():
-        body += ["  The fault, as a change to the reference:", *(f"    {line}" for line in diff)]
-    return "\n".join([f"{fit.headline} [{fit.id}]", *body])
+def _cause(message: str) -> str:
+    """The line of a traceback that names the exception."""
+    lines = [line for line in message.splitlines() if not line.startswith(" ")] or [""]
+    return next((line for line in reversed(lines) if "Error" in line), lines[-1])
 
 
 def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
+    """Options stay in one piece, for copying."""
+    text, option, value = text.rstrip().rpartition(" --") if " --" in text else (text, "", "")
+    filled = textwrap.fill(
         text, WIDTH, initial_indent=indent, subsequent_indent="  ", break_on_hyphens=False
     )
-
-
-def _listed(names: Iterable[str]) -> str:
-    *most, last = names
-    return f"{', '.join(most)} and {last}" if most else last
+    return filled + option + value
 
 
 def _cases(count: int) -> str:

@@ -4,14 +4,16 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from nstep.cases.batch import CONVENTIONS
 from nstep.cases.comparison import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, Difference, compare
-from nstep.cases.fields import field_path
 from nstep.cases.format import Case
 from nstep.checking.replies import Reply, excerpt
+from nstep.validation import field_path
 
 Status = Literal["passed", "failed", "error", "unsupported"]
 Precision = Literal["float32", "float64"]
 
+COMPARED = ("passed", "failed")
 TOLERANCES: dict[Precision, float] = {"float32": FLOAT32_TOLERANCE, "float64": FLOAT64_TOLERANCE}
 
 
@@ -25,6 +27,12 @@ class Result:
     """The earliest in the run comes first."""
     error: float = 0
     """The largest error within the tolerance, over the case's scale."""
+    ignored: list[str] = field(default_factory=list)
+    """The fields of the output that can't be judged."""
+    held_back: bool = False
+    """Whether a buffer left out a step whose window is incomplete."""
+    by_other_convention: bool = False
+    """Whether it differs on a case that has more than one right answer."""
 
     @property
     def status(self) -> Status:
@@ -59,9 +67,17 @@ def judge(case: Case, reply: Reply, precision: Precision = "float32") -> Result:
     """Compare a reply with what the case expects."""
     if reply.kind != "output":
         return Result(case, reply)
+    if reply.partial:
+        expected = {name: data for name, data in case.expected.items() if name in reply.content}
+        case = case.model_copy(update={"expected": expected})
     comparison = compare(case.input, case.expected, reply.content, TOLERANCES[precision])
+    if comparison.differences and not CONVENTIONS.isdisjoint(case.tags):
+        reason = "your answer differs, but correct code differs too where a state has two values"
+        return Result(case, Reply("unsupported", reason), by_other_convention=True)
     differences = sorted(comparison.differences, key=lambda d: _moment(d, case))
-    return Result(case, reply, differences, comparison.error)
+    return Result(
+        case, reply, differences, comparison.error, comparison.ignored, comparison.held_back
+    )
 
 
 def _moment(difference: Difference, case: Case) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """The verdict on an implementation."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,8 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from nstep.cases.format import Case
+from nstep.checking.binding.choosing import Subject
+from nstep.checking.coverage import FEATURES, SETTINGS, listed, untested_tags
 from nstep.checking.diagnosis import Diagnosis, diagnose
-from nstep.checking.results import Result
+from nstep.checking.formulas.formula import Formula
+from nstep.checking.formulas.reading import Reading
+from nstep.checking.implementations import command_line
+from nstep.checking.results import COMPARED, Result
+from nstep.submissions import FAILED, INCONCLUSIVE, PASSED, VERDICTS
 
 COUNTS = ("passed", "failed", "errors", "unsupported", "known_failures", "unexpected_passes")
 
@@ -20,9 +26,17 @@ class Verdict:
 
     results: list[Result] = field(repr=False)
     """One for each case, in order."""
+    subject: Subject = field(repr=False)
+    """What was checked."""
+    available: list[Case] = field(default_factory=list, repr=False)
+    """The cases before any filter."""
+    asked_for: list[str] = field(default_factory=list, repr=False)
+    """The algorithms and levels that the user named."""
+    readings: list[Reading] = field(default_factory=list, repr=False)
+    """For each algorithm that failed: what it computes."""
     known_failures: frozenset[str] = field(default=frozenset(), repr=False)
     """The ids of the cases that are expected to go wrong."""
-    rerun_arguments: str | None = field(default=None, repr=False)
+    rerun_arguments: list[str] | None = field(default=None, repr=False)
     """What follows `nstep check --id ID` in a command that reruns a case."""
     case_files: dict[str, Path] = field(default_factory=dict, repr=False)
     """For each case that isn't a golden one, by id: the file that holds it."""
@@ -34,7 +48,8 @@ class Verdict:
     def outcome(self, result: Result) -> str:
         """Which of `COUNTS` a result goes to."""
         if result.case.id in self.known_failures:
-            return "known_failures" if result.is_wrong else "unexpected_passes"
+            differs = result.is_wrong or result.by_other_convention
+            return "known_failures" if differs else "unexpected_passes"
         return "errors" if result.status == "error" else result.status
 
     def count(self, results: Iterable[Result]) -> dict[str, int]:
@@ -50,13 +65,55 @@ class Verdict:
     @property
     def compared(self) -> int:
         """How many outputs were compared with the expected ones."""
-        return sum(result.reply.kind == "output" for result in self.results)
+        return len(self.compared_cases)
+
+    @property
+    def compared_cases(self) -> list[Case]:
+        """The cases of those outputs."""
+        return [result.case for result in self.results if result.status in COMPARED]
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The algorithms and levels that were asked for, and of which no case was compared."""
+        answered = {name for case in self.compared_cases for name in (case.algorithm, case.level)}
+        return [name for name in self.asked_for if name not in answered]
+
+    @property
+    def untested(self) -> list[str]:
+        """What the tested algorithms weren't tested with, such as "time limits"."""
+        tags = dict.fromkeys(untested_tags(self.compared_cases, self.available) + self.subject.untested)
+        return [FEATURES.get(t, t) for t in tags if not (self.subject.algorithms and t in SETTINGS)]
+
+    @property
+    def ignored(self) -> list[str]:
+        """The outputs that can't be judged."""
+        names = [name for result in self.results for name in result.ignored]
+        return list(dict.fromkeys([*names, *getattr(self.subject.binding, "ignored", ())]))
+
+    @property
+    def gap(self) -> str:
+        """Why this is no pass even if no case went wrong, or "" if there is no such reason."""
+        if not self.compared:
+            return "No case was compared."
+        if self.unanswered:
+            return f"No case of {listed(self.unanswered)} was compared."
+        return self.subject.question
 
     @property
     def ok(self) -> bool:
-        """Whether it passed: something was compared, and nothing went otherwise than expected."""
+        """Whether it passed: what was asked for was compared, and all went as expected."""
         surprises = sum(self.counts[name] for name in ("failed", "errors", "unexpected_passes"))
-        return self.compared > 0 and not surprises
+        return not self.gap and not surprises
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 if it passed, 3 if that depends on what an argument means, else 1."""
+        return PASSED if self.ok else INCONCLUSIVE if self.subject.question else FAILED
+
+    @property
+    def formulas(self) -> list[Formula]:
+        """What the code computes where it is wrong, each with `where`, `yours` and `right`."""
+        return [formula for reading in self.readings for formula in reading.formulas]
 
     @property
     def precision(self) -> str:
@@ -78,14 +135,10 @@ class Verdict:
         if self.rerun_arguments is None:
             return None
         file = self.case_files.get(result.case.id)
-        words = [
-            "nstep",
-            "check",
-            *(["--cases", str(file)] if file else []),
-            "--id",
-            result.case.id,
-        ]
-        return f"{shlex.join(words)} {self.rerun_arguments}"
+        options = ["--cases", str(file)] if file else []
+        return command_line(
+            ["nstep", "check", *options, "--id", result.case.id, *self.rerun_arguments]
+        )
 
     def by_algorithm(self) -> dict[str, dict[str, int]]:
         """The counts of each algorithm."""
@@ -99,9 +152,15 @@ class Verdict:
         """What `nstep check --json` prints."""
         return {
             "ok": self.ok,
+            "verdict": VERDICTS[self.status],
             **self.counts,
             "fuzzed": self.fuzzed,
             "precision": self.precision,
+            "binding": self.subject.binding and self.subject.binding.to_json(),
+            "remarks": [*self.subject.remarks, *filter(None, [self.gap])],
+            "untested": self.untested,
+            "ignored": self.ignored,
+            "formulas": [formula.to_json() for formula in self.formulas],
             "diagnoses": self.diagnoses,
             "findings": [
                 {"id": fit.id, "algorithm": fit.claims, "levels": finding.levels}

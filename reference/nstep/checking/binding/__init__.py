@@ -1,0 +1,1 @@
+"""Calling a function through its own signature, with no adapter."""

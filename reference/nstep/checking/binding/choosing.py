@@ -1,0 +1,127 @@
+"""From a function to an implementation: choosing its binding, and saying what was in doubt."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nstep.cases.format import Case
+from nstep.cases.golden import golden_cases
+from nstep.checking.binding.buffer import ALGORITHM, BoundBuffer
+from nstep.checking.binding.advice import missing_input, unbound, not_loaded, own_error, why_nothing_runs, remarks
+from nstep.checking.binding.binding import Binding
+from nstep.checking.binding.function import BoundFunction
+from nstep.checking.binding.probing import Prober
+from nstep.checking.binding.readings import Reading, other_readings, read_names
+from nstep.checking.binding.signature import Signature
+from nstep.checking.coverage import FEATURES
+from nstep.checking.implementations import Implementation, Unusable, command_line
+from nstep.checking.results import Precision, judge
+from nstep.errors import InputError
+
+OPTIONAL_TAGS = ("left-padding", "masked-gap", "masked-reward", "integer-rewards")
+"""No signature says whether a function is ever given these. Much correct code never is."""
+
+
+@dataclass
+class Subject:
+    """What is checked."""
+
+    implementation: Implementation
+    algorithms: list[str] = field(default_factory=list)
+    """Of a function with its own signature, or a buffer: those that it is found to compute."""
+    binding: Binding | None = None
+    description: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    question: str = ""
+    """If the verdict depends on what an argument means: the reading under which it is right."""
+    untested: list[str] = field(default_factory=list)
+    """The tags of cases that are answered, but in a way that doesn't test what the tag says."""
+
+
+def subject_of(
+    host: Implementation, stated: Mapping[str, Any], tags: frozenset[str], precision: Precision
+) -> Subject:
+    """The host's function, bound if it is no adapter. `tags` are those that the user asked for."""
+    reply = host.ask({"id": "describe", "action": "describe"})
+    if reply.kind == "unsupported":
+        raise InputError(reply.content)
+    if reply.kind == "error":
+        return Subject(Unusable(replace(reply, content=not_loaded(reply.content))))
+    signature = Signature(reply.content)
+    if signature.is_class:
+        description = [f"{signature.name} is filled and read as a replay buffer."]
+        return Subject(BoundBuffer.of(host, signature), [ALGORITHM], description=description)
+    if signature.takes_a_request and not stated:
+        return Subject(host)
+    return _Chooser(Prober(host, signature), stated, tags, precision).subject()
+
+
+@dataclass
+class _Chooser:
+    prober: Prober
+    stated: Mapping[str, Any]
+    tags: frozenset[str]
+    precision: Precision
+
+    def subject(self) -> Subject:
+        signature = self.prober.signature
+        reading = read_names(signature, self.stated)
+        if problem := missing_input(signature, reading):
+            raise unbound(signature, reading, problem)
+        binding = self.prober.best(reading)
+        failures = list(self.prober.failures)
+        if not binding and (error := own_error(failures)):
+            return Subject(Unusable(error))
+        if binding and self._passes(self._function(binding)):
+            return self._described(binding, is_right=True)
+        other, question = self._right_otherwise(reading, binding)
+        if not (binding := binding or other):
+            raise unbound(signature, reading, why_nothing_runs(failures))
+        subject = self._described(binding, is_right=False)
+        if question and "timing" in reading.options:  # Then the names, or the user, have told.
+            return replace(subject, remarks=[*subject.remarks, question])
+        return replace(subject, question=question)
+
+    def _described(self, binding: Binding, is_right: bool) -> Subject:
+        """The function with each optional tag that it gets right."""
+        function = self._function(binding)
+        for tag in OPTIONAL_TAGS:
+            wider = replace(function, left_out=function.left_out - {tag})
+            function = wider if tag in function.left_out and self._passes(wider, tag) else function
+        wrong = [tag for tag in OPTIONAL_TAGS if tag in function.left_out]
+        return Subject(
+            function,
+            binding.algorithms,
+            binding,
+            list(binding.sentences(function.signature.name)),
+            list(remarks(binding, wrong if is_right else [])),
+            untested=wrong + ["parallel"] * ("N" not in binding.layout),
+        )
+
+    def _function(self, binding: Binding) -> BoundFunction:
+        left_out = frozenset(OPTIONAL_TAGS) - self.tags
+        is_raw = binding.container.library in ("", "numpy")
+        if is_raw and binding.algorithms == ["discounted-return"]:
+            left_out -= {"integer-rewards"}  # Such code gets an environment's rewards as they come.
+        host, signature = self.prober.host, self.prober.signature
+        return BoundFunction(host, signature, binding, self.precision == "float64", left_out)
+
+    def _right_otherwise(self, reading: Reading, like: Binding | None) -> tuple[Binding | None, str]:
+        """The first other reading under which the function is right, and the words for that."""
+        for label, value, meaning in other_readings(reading):
+            if label not in self.stated:
+                other = read_names(self.prober.signature, {**self.stated, label: value})
+                binding = self.prober.best(other, like)
+                if binding and binding != like and self._passes(self._function(binding)):
+                    return binding, f"It is right if {meaning}. If so, add --bind {label}={value}"
+        return None, ""
+
+    def _passes(self, function: BoundFunction, tag: str | None = None) -> bool:
+        algorithms = function.binding.algorithms
+        return not any(
+            judge(case, function.ask(case.request())).is_wrong
+            for case in golden_cases()
+            if case.algorithm in algorithms and (tag is None or tag in case.tags)
+        )

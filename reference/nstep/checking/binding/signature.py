@@ -1,0 +1,146 @@
+"""What a function reads: its parameters, their fields, and settings that are global variables."""
+
+import ast
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nstep.checking.binding.roles import GLOBAL_ROLES, role_of
+from nstep.notebooks import parsed
+
+Path = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Input:
+    """One thing that a function reads, such as `gamma`, `self.gamma` or `batch["rewards"]`."""
+
+    path: Path
+    required: bool = False
+    declaration: str = ""
+    """Of a parameter: its name, annotation and default."""
+
+    @property
+    def label(self) -> str:
+        """What the user calls it in `--bind`."""
+        return ".".join(self.path)
+
+    @property
+    def name(self) -> str:
+        """The part that says what it holds."""
+        return self.path[-1]
+
+
+class Signature:
+    """A function, as the host describes it."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        self.name: str = description["name"]
+        self.is_class: bool = description["is_class"]
+        self.libraries: list[str] = description["libraries"]
+        self.source: str = "\n".join(description["sources"])
+        self.parameters = {
+            name: Input((name,), default is None, declaration)
+            for name, _, default, declaration in description["parameters"]
+        }
+        self._description = description
+        # Under an `if`, an indented method parses whatever the indentation of its strings.
+        codes = ("if 1:\n" + textwrap.indent(code, " ") for code in description["sources"])
+        self._trees = [tree for tree in map(parsed, codes) if tree]
+
+    @cached_property
+    def inputs(self) -> dict[str, Input]:
+        """By label. A parameter such as `self` or `batch` is replaced by the fields it has."""
+        found: list[Input] = []
+        for name, parameter in self.parameters.items():
+            paths = [] if role_of(name) else [p for p in self._paths if p[0] == name and p[1:]]
+            fields = [Input(p, self._is_missing(p)) for p in paths]
+            has_fields = name == "self" or any(role_of(field.name) for field in fields)
+            found += fields if has_fields else [parameter]
+        taken = {role_of(item.name) for item in found}
+        local = {*self.parameters, *self._assigned, *self._description["closure"]}
+        for path in self._paths:
+            if path[0] not in local and role_of(path[-1]) in GLOBAL_ROLES - taken:
+                found.append(Input(path))
+        return {item.label: item for item in found}
+
+    @property
+    def takes_a_request(self) -> bool:
+        """Whether it is an adapter, `solve(request)`."""
+        parameters = [p for p in self.parameters.values() if p.name != "self"]
+        if self.is_class or any(p.required for p in parameters[1:]):
+            return False
+        if any("input" in path[1:] or path[0] == "request" for path in self._paths):
+            return True
+        roles = {role_of(item.name) for item in self.inputs.values() if len(item.name) > 1}
+        return not roles & {"rewards", "gamma"}
+
+    def uses(self, item: Input) -> bool:
+        """Whether the function may read the input. Without the source, it may."""
+        return not self._trees or any(path[0] == item.path[0] for path in self._paths)
+
+    def name_of_result(self, label: str) -> str:
+        """A result's key, or the variable that the last `return` statement gives for it."""
+        if not label.endswith("]"):
+            return label.partition(".")[2].rpartition(".")[2] if "." in label else label
+        nodes = [node for tree in self._trees[:1] for node in ast.walk(tree)]
+        last = max((n for n in nodes if isinstance(n, ast.Return)), key=_line, default=None)
+        index = int(label[:-1].rpartition("[")[2])
+        if label.count("[") > 1 or not last or not isinstance(last.value, ast.Tuple):
+            return ""
+        parts = last.value.elts[index : index + 1]
+        return next((part.id for part in parts if isinstance(part, ast.Name)), "")
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        """Each chain of attributes and keys in the source, up to its first part with a role."""
+        paths = []
+        for chain in (chain for tree in self._trees for chain in _chains(tree)):
+            end = next((k for k, part in enumerate(chain) if k and role_of(part)), len(chain))
+            paths.append(chain[: end + 1])
+        return list(dict.fromkeys(paths))
+
+    @property
+    def _assigned(self) -> Iterator[str]:
+        for node in (node for tree in self._trees for node in ast.walk(tree)):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                yield node.id
+            elif isinstance(node, ast.arg):
+                yield node.arg
+
+    def _is_missing(self, path: Path) -> bool:
+        return path[0] != "self" or path[1] not in self._description["attributes"]
+
+
+def _line(statement: ast.stmt) -> int:
+    return statement.lineno
+
+
+def _chains(node: ast.AST) -> Iterator[Path]:
+    if chain := _chain(node):
+        yield chain
+    elif isinstance(node, ast.Call) and (called := _chain(node.func)):
+        yield called[:-1] or ("",)
+        for argument in (*node.args, *node.keywords):
+            yield from _chains(argument)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _chains(child)
+
+
+def _chain(node: ast.AST) -> Path:
+    """`a.b["c"].get("d")` as (a, b, c, d), and () for any other expression."""
+    match node:
+        case ast.Name(id=name):
+            return (name,)
+        case (
+            ast.Attribute(value=inner, attr=key)
+            | ast.Subscript(value=inner, slice=ast.Constant(value=str(key)))
+            | ast.Call(
+                func=ast.Attribute(value=inner, attr="get"), args=[ast.Constant(value=str(key)), *_]
+            )
+        ):
+            return (*chain, key) if (chain := _chain(inner)) else ()
+    return ()
