@@ -143,4 +143,4 @@ def test_a_failure_that_depends_on_earlier_requests_is_said_to(command):
     target = command(mischief)
     script = Path(target[-1])
     script.write_text(script.read_text() + "    del answers[id]\n")
-    assert "kept from one request to the next" in str(nstep.check(target, id=IDS))
+    assert "something is kept from one request" in str(nstep.check(target, id=IDS))

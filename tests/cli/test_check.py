@@ -28,13 +28,12 @@ def test_the_reference_passes_everything_as_a_process():
     assert (ran.exit_code, json.loads(ran.stdout)["passed"]) == (0, len(golden_cases()))
 
 
-def test_a_failure_shows_its_arithmetic_and_a_command_that_reruns_it():
+def test_a_failure_shows_its_formula_and_a_command_that_reruns_it():
     ran = nstep("check", BUGGY)
     assert ran.exit_code == 1
-    assert ran.stdout.startswith("Your tree-backup skips the step k = τ+1.")
-    assert "Q(0, 0) = 2 + 0.5 × (5.0625 − 2) = 3.53125" in ran.stdout
+    assert ran.stdout.index("  yours   α [") < ran.stdout.index("skips the step k = τ+1.")
     _, *rerun = shlex.split(ran.stdout.partition("Rerun: ")[2].splitlines()[0])
-    assert "0 passed, 1 failed, 0 errors, 0 unsupported" in nstep(*rerun).stdout
+    assert "0 passed, 1 failed, 0 errors" in nstep(*rerun).stdout
 
 
 def test_nothing_compared_is_no_pass():

@@ -39,7 +39,9 @@ def untested_tags(compared: Collection[Case], available: Iterable[Case]) -> list
     """The tags that some cases of a tested algorithm have, and none of its compared ones."""
     kinds = {(case.level, case.algorithm) for case in compared}
     tested = {(case.algorithm, tag) for case in compared for tag in case.tags}
-    offered = {(c.algorithm, t) for c in available if (c.level, c.algorithm) in kinds for t in c.tags}
+    offered = {
+        (c.algorithm, t) for c in available if (c.level, c.algorithm) in kinds for t in c.tags
+    }
     missing = {tag for _, tag in offered - tested} - CONVENTIONS
     missing -= {"both-flags"} if "truncation" in missing else set()
     return [tag for tag in dict.fromkeys([*FEATURES, *sorted(missing)]) if tag in missing]

@@ -18,8 +18,12 @@ def golden_tests(implementation: Target, **options: Any) -> Callable[..., None]:
     import pytest  # Only those who call this need it installed.
 
     checked = cache(lambda: check(implementation, **options))
-    if is_command(implementation):  # It runs with the first test, as a fixture may have to build it.
-        filters = (options.get(name, ()) for name in ("algorithm", "level", "tag", "skip_tag", "id"))
+    if is_command(
+        implementation
+    ):  # It runs with the first test, as a fixture may have to build it.
+        filters = (
+            options.get(name, ()) for name in ("algorithm", "level", "tag", "skip_tag", "id")
+        )
         ids = [case.id for case in Selection.of(*filters).apply(golden_cases())]
     else:  # Its signature decides which cases it gets.
         ids = [result.case.id for result in checked().results]

@@ -81,7 +81,9 @@ class Verdict:
     @property
     def untested(self) -> list[str]:
         """What the tested algorithms weren't tested with, such as "time limits"."""
-        tags = dict.fromkeys(untested_tags(self.compared_cases, self.available) + self.subject.untested)
+        tags = dict.fromkeys(
+            untested_tags(self.compared_cases, self.available) + self.subject.untested
+        )
         return [FEATURES.get(t, t) for t in tags if not (self.subject.algorithms and t in SETTINGS)]
 
     @property

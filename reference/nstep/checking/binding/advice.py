@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nstep.checking.binding.arguments import SETTINGS
+from nstep.checking.binding.binding import Binding
 from nstep.checking.binding.readings import Reading, Unbound
 from nstep.checking.binding.roles import words
 from nstep.checking.binding.signature import Signature
-from nstep.checking.binding.binding import Binding
 from nstep.checking.coverage import FEATURES, listed
 from nstep.checking.replies import Reply
 
@@ -65,10 +65,14 @@ def not_loaded(error: str) -> str:
 def own_error(failures: list[Reply]) -> Reply | None:
     """A hang, a crash, or what a function raises whatever it is given, unless it lacks an input."""
     last = failures[-1]
-    if last.kind == "output" or re.search(r"^(Attribute|Key|Type)Error", last.content, re.MULTILINE):
+    if last.kind == "output" or re.search(
+        r"^(Attribute|Key|Type)Error", last.content, re.MULTILINE
+    ):
         return None
     # Its own error comes after those of the shapes that don't suit it.
-    broken = [r for r in failures if r.kind == "error" and re.search(_BROKEN, r.content, re.MULTILINE)]
+    broken = [
+        r for r in failures if r.kind == "error" and re.search(_BROKEN, r.content, re.MULTILINE)
+    ]
     is_constant = all(reply.content == last.content for reply in failures)
     return last if last.lost or is_constant else next(iter(broken), None)
 

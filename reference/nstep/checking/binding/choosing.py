@@ -1,22 +1,25 @@
 """From a function to an implementation: choosing its binding, and saying what was in doubt."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nstep.cases.format import Case
 from nstep.cases.golden import golden_cases
-from nstep.checking.binding.buffer import ALGORITHM, BoundBuffer
-from nstep.checking.binding.advice import missing_input, unbound, not_loaded, own_error, why_nothing_runs, remarks
+from nstep.checking.binding.advice import (
+    missing_input,
+    not_loaded,
+    own_error,
+    remarks,
+    unbound,
+    why_nothing_runs,
+)
 from nstep.checking.binding.binding import Binding
+from nstep.checking.binding.buffer import ALGORITHM, BoundBuffer
 from nstep.checking.binding.function import BoundFunction
 from nstep.checking.binding.probing import Prober
 from nstep.checking.binding.readings import Reading, other_readings, read_names
 from nstep.checking.binding.signature import Signature
-from nstep.checking.coverage import FEATURES
-from nstep.checking.implementations import Implementation, Unusable, command_line
+from nstep.checking.implementations import Implementation, Unusable
 from nstep.checking.results import Precision, judge
 from nstep.errors import InputError
 
@@ -108,7 +111,9 @@ class _Chooser:
         host, signature = self.prober.host, self.prober.signature
         return BoundFunction(host, signature, binding, self.precision == "float64", left_out)
 
-    def _right_otherwise(self, reading: Reading, like: Binding | None) -> tuple[Binding | None, str]:
+    def _right_otherwise(
+        self, reading: Reading, like: Binding | None
+    ) -> tuple[Binding | None, str]:
         """The first other reading under which the function is right, and the words for that."""
         for label, value, meaning in other_readings(reading):
             if label not in self.stated:

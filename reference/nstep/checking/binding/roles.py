@@ -82,7 +82,8 @@ _NAMES = {
     "final-values": rf"(final|terminal|timeout|{_TRUNCATED}) (observation )?{_VALUE}",
     "next-values": rf"{_NEXT} ?{_VALUE}|{_VALUE} ?({_NEXT}|prime|tp 1|t 1|2)"
     r"|nv|next q( value)?",
-    "last-value": rf"({_LAST}|next last) ?{_VALUE}|{_VALUE} {_LAST}|bootstrap|last r|(last|final) q",
+    "last-value": rf"({_LAST}|next last) ?{_VALUE}|{_VALUE} {_LAST}"
+    r"|bootstrap|last r|(last|final) q",
     "values": rf"(old |current )?{_VALUE}( old| t| tm 1| s)?|vs|boot",
     "action-values": r"q|q (value|val|taken|a|sa)|qa|action value|qval",
     "starts": r"start|first|new|begin",

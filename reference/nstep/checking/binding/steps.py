@@ -65,7 +65,9 @@ def rows_of(given: dict[str, Any]) -> list[Row]:
 
 def calls_for(rows: list[Row], binding: Binding, n: int | None) -> list[list[Row]]:
     """The rows of each call."""
-    if len(binding.ends) == 1 and any(step.truncated > step.terminated for row in rows for step in row):
+    if len(binding.ends) == 1 and any(
+        step.truncated > step.terminated for row in rows for step in row
+    ):
         raise Inexpressible("time limits")
     if not binding.has_flags or binding.one_return:
         rows = [episode for row in rows for episode in _episodes(row)]
