@@ -5,7 +5,8 @@ from itertools import cycle
 import numpy as np
 
 from nstep import batch
-from nstep.cases.batch import ALGORITHMS
+from nstep.cases.batch import ALGORITHMS, solve
+from nstep.spec import streams
 
 FUNCTIONS = {
     "n-step-return": batch.n_step_returns,
@@ -34,7 +35,9 @@ LAYOUTS = {
 """The same items in other places in memory."""
 
 
-def random_input(algorithm, shape, dtype, seed=0, ends=0.1, layouts=("rows",), **fixed):
+def random_input(
+    algorithm, shape, dtype, seed=0, ends=0.1, layouts=("rows",), masked=False, **fixed
+):
     rng = np.random.default_rng(seed)
 
     def uniform(low, high, *more):
@@ -52,13 +55,14 @@ def random_input(algorithm, shape, dtype, seed=0, ends=0.1, layouts=("rows",), *
         "sigma": uniform(0, 1) if seed % 2 else rng.random(),
         "leak": rng.choice([0, 0.3, 1]),
         "n": 3,
+        "mask": (rng.random(shape) < 0.7) | (np.arange(shape[1]) == rng.integers(shape[1])),
     } | fixed
     layout = cycle(LAYOUTS[name] for name in layouts)
     return {
         name: next(layout)(x) if isinstance(x := fields[name], np.ndarray) else x
         for name in ALGORITHMS[algorithm].model_fields
         if name in fields
-    }
+    } | ({"mask": next(layout)(fields["mask"])} if masked else {})
 
 
 def compute(algorithm, fields):
@@ -69,8 +73,53 @@ def compute(algorithm, fields):
     return {"advantages" if algorithm.endswith("gae") else "returns": result}
 
 
+def definition(algorithm, fields):
+    """The specification's output. Masked steps are cut out of each row here, and give 0."""
+    algorithm, fields = algorithm.removeprefix("masked-"), dict(fields)
+    mask = np.array(fields.pop("mask", np.ones_like(fields["rewards"])), bool)
+    output = {}
+    for row, kept in enumerate(mask):
+        given = {
+            k: [np.array(x[row])[kept].tolist()] if np.ndim(x) else x for k, x in fields.items()
+        }
+        for name, [results] in solve(
+            algorithm, ALGORITHMS[algorithm].model_construct(**given), float
+        ).items():
+            if name == "bootstrap_indices":
+                results = np.flatnonzero(kept)[np.array(results, int)]
+            output.setdefault(name, np.zeros(mask.shape))[row, kept] = results
+    return output
+
+
+def assert_defined(algorithm, fields, dtype):
+    expected, got = definition(algorithm, fields), compute(algorithm, fields | {"time_axis": 1})
+    assert got.keys() == expected.keys()
+    for name in expected:
+        assert_close(got[name], expected[name], dtype)
+
+
+def sequential_lambda_returns(rewards, next_values, terminated, truncated, gamma, lam, n):
+    """The definition's step on whole arrays, which is quick enough for inputs of many tiles."""
+    gamma = np.where(terminated, 0, gamma)
+    lam = np.where(truncated, 0, lam)
+    lam[:, -1] = 0
+    G = next_values.astype(np.float64)
+    if n is None:
+        for t in reversed(range(G.shape[1])):
+            following = G[:, min(t + 1, G.shape[1] - 1)]
+            step = (x[:, t] for x in (rewards, gamma, lam, next_values))
+            G[:, t] = streams.lambda_step(*step, following)
+        return G
+    following = G
+    for _ in range(n):
+        G = streams.lambda_step(rewards, gamma, lam, next_values, following)
+        following = np.roll(G, -1, axis=1)
+    return G
+
+
 def assert_close(got, expected, dtype):
     """Within rounding of the largest result, or of the inputs if that is small."""
+    got = np.asarray(got)
     scale = max(5, np.abs(expected).max())
     assert got.shape == np.shape(expected)
     assert got.dtype == dtype or got.dtype.kind == "i"

@@ -8,23 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nstep import batch
-from nstep.cases.batch import ALGORITHMS, drafts, solve
+from nstep.cases.batch import drafts
 from nstep.spec import streams
-from tests.batch.support import FUNCTIONS, LAYOUTS, assert_close, compute, random_input
+from tests.batch.support import (
+    FUNCTIONS,
+    LAYOUTS,
+    assert_close,
+    assert_defined,
+    compute,
+    random_input,
+    sequential_lambda_returns,
+)
 
 DTYPES = [np.float32, np.float64]
-
-
-def definition(algorithm, fields):
-    lists = {name: x.tolist() if isinstance(x, np.ndarray) else x for name, x in fields.items()}
-    return solve(algorithm, ALGORITHMS[algorithm].model_construct(**lists), float)
-
-
-def assert_defined(algorithm, fields, dtype):
-    expected, got = definition(algorithm, fields), compute(algorithm, fields | {"time_axis": -1})
-    assert got.keys() == expected.keys()
-    for name in expected:
-        assert_close(got[name], np.nan_to_num(np.array(expected[name], float)), dtype)
 
 
 def test_the_golden_inputs():
@@ -44,36 +40,20 @@ def test_the_golden_inputs():
     layouts=st.lists(st.sampled_from(list(LAYOUTS)), min_size=1, max_size=3),
     gamma=st.none() | st.floats(0, 1),
     lam=st.none() | st.floats(0, 1),
+    masked=st.booleans(),
     seed=st.integers(0, 2**32),
 )
-def test_any_small_input(algorithm, rows, steps, n, ends, dtype, layouts, gamma, lam, seed):
+def test_any_small_input(algorithm, rows, steps, n, ends, dtype, layouts, gamma, lam, masked, seed):
     scalars = {name: x for name, x in {"gamma": gamma, "lam": lam}.items() if x is not None}
-    fields = random_input(algorithm, (rows, steps), dtype, seed, ends, layouts, n=n, **scalars)
+    fields = random_input(
+        algorithm, (rows, steps), dtype, seed, ends, layouts, masked, n=n, **scalars
+    )
     assert_defined(algorithm, fields, dtype)
 
 
-def sequential_lambda_returns(rewards, next_values, terminated, truncated, gamma, lam, n):
-    """The definition's step on whole arrays, which is quick enough for inputs of many tiles."""
-    gamma = np.where(terminated, 0, gamma)
-    lam = np.where(truncated, 0, lam)
-    lam[:, -1] = 0
-    G = next_values.astype(np.float64)
-    if n is None:
-        for t in reversed(range(G.shape[1])):
-            following = G[:, min(t + 1, G.shape[1] - 1)]
-            step = (x[:, t] for x in (rewards, gamma, lam, next_values))
-            G[:, t] = streams.lambda_step(*step, following)
-        return G
-    following = G
-    for _ in range(n):
-        G = streams.lambda_step(rewards, gamma, lam, next_values, following)
-        following = np.roll(G, -1, axis=1)
-    return G
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("shape", [(1, 4099), (3, 1031), (13, 700), (101, 90), (1500, 3)])
-def test_inputs_of_many_tiles(shape, layout):
+@pytest.mark.parametrize("shape", [(1, 9001), (13, 700), (3000, 3)])
+def test_large_inputs(shape, layout):
     for seed, n in enumerate([None, 1, 4, 13, 70]):
         dtype = DTYPES[seed % 2]
         fields = random_input(
@@ -82,11 +62,20 @@ def test_inputs_of_many_tiles(shape, layout):
         assert_close(batch.lambda_returns(**fields), sequential_lambda_returns(**fields), dtype)
 
 
-def test_wide_time_major_arrays_are_cut_into_panels():
-    fields = random_input(
-        "lambda-return", (77, 400), np.float64, 0, 0.002, ["time-major"], n=64, gamma=0.99
-    )
-    assert_close(batch.lambda_returns(**fields), sequential_lambda_returns(**fields), np.float64)
+@pytest.mark.parametrize("algorithm", FUNCTIONS)
+@pytest.mark.parametrize("n", [None, 3])
+def test_time_on_any_axis(algorithm, n):
+    fields = random_input(algorithm, (6, 11), np.float64, n=n, masked=True)
+    arrays = {name: x for name, x in fields.items() if isinstance(x, np.ndarray)}
+    expected = compute(algorithm, fields)
+    for time_axis, view in (
+        (0, lambda x: x.swapaxes(0, 1).copy()),
+        (-2, lambda x: x[:, :, None]),
+        (1, lambda x: x.reshape(2, 3, *x.shape[1:]).swapaxes(1, 2).copy()),
+    ):
+        moved = {name: view(x) for name, x in arrays.items()}
+        for name, x in compute(algorithm, fields | moved | {"time_axis": time_axis}).items():
+            assert_close(x, view(expected[name]), np.float64)
 
 
 def test_any_traces():

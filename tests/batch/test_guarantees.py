@@ -34,15 +34,28 @@ def test_nothing_crosses_an_end_and_no_terminal_value_is_read(algorithm, layout)
         assert not np.isfinite(next(iter(result.values()))[spoilt]).any()
 
 
-def test_the_n_step_return_reads_only_the_value_that_it_bootstraps_from():
+def test_the_n_step_return_reads_only_the_value_that_it_bootstraps_from(path):
     ends = np.zeros(12, bool)
     next_values = np.array([np.nan] * 11 + [0])
     returns = batch.n_step_returns(np.ones(12), next_values, ends, ends, n=9, gamma=1)
     np.testing.assert_array_equal(returns, [np.nan] * 3 + list(range(9, 0, -1)))
 
 
+@pytest.mark.parametrize("algorithm", FUNCTIONS)
+@pytest.mark.parametrize("n", [None, 3])
+def test_nothing_that_is_stored_at_a_masked_step_is_read(algorithm, n):
+    fields = random_input(algorithm, (5, 30), np.float32, seed=1, n=n, masked=True)
+    fields["mask"][3] = False
+    clean, masked = compute(algorithm, fields), ~fields["mask"]
+    for name, x in fields.items():
+        if isinstance(x, np.ndarray) and name != "mask":
+            x[masked] = {"b": True, "i": -100, "f": np.nan}[x.dtype.kind]
+    assert_same(compute(algorithm, fields), clean)
+    assert not any(x[masked].any() for x in clean.values())
+
+
 @pytest.mark.parametrize("n", [None, 300])
-def test_a_product_of_ratios_that_overflows_does_not_spoil_a_return_of_0(n):
+def test_a_product_of_ratios_that_overflows_does_not_spoil_a_return_of_0(n, path):
     zeros, ends = np.zeros(999, np.float32), np.zeros(999, bool)
     returns = batch.per_decision_returns(
         zeros, zeros, zeros + 1, zeros + 0.1, ends, ends, gamma=1, n=n
@@ -51,7 +64,7 @@ def test_a_product_of_ratios_that_overflows_does_not_spoil_a_return_of_0(n):
 
 
 @pytest.mark.parametrize("n", [None, 256])
-def test_float32_stays_accurate_on_a_long_row(n):
+def test_float32_stays_accurate_on_a_long_row(n, path):
     fields = random_input("gae", (1, 300_000), np.float32, ends=0, n=n, gamma=0.99, lam=1.0)
     fields["rewards"] += 100
     wide = {name: x.astype(float) if name in DATA else x for name, x in fields.items()}
@@ -111,7 +124,7 @@ def test_tensors_are_read_through_the_array_protocol():
     assert batch.n_step_returns(*given, n=10**30, gamma=Tensor(0.5)).tolist() == [10, 18]
 
 
-def test_time_major_input_gives_time_major_results():
+def test_time_major_input_gives_time_major_results(path):
     fields = random_input("gae", (5, 7), np.float32, layouts=["time-major"])
     assert batch.gae(**fields).T.flags.c_contiguous
 
@@ -124,6 +137,20 @@ def test_no_next_action_is_needed_after_a_terminal_state():
 def test_the_greedy_value_among_many_actions():
     Q = np.arange(80.0).reshape(2, 40)
     assert batch.peng_returns([0, 0], Q, NO, NO, gamma=1, lam=0).tolist() == [39, 79]
+
+
+def test_a_last_axis_of_length_1_is_time_only_if_the_caller_says_so(path):
+    given = [np.array(x)[None, :, None] for x in ([1.0, 2.0], [4.0, 16.0], [16.0, 32.0], NO, NO)]
+    for time_axis, advantages in (1, [5.5, 2]), (-1, [5, 2]):
+        result = batch.gae(*given, gamma=0.5, lam=0.5, time_axis=time_axis)
+        assert result.ravel().tolist() == advantages
+    with pytest.raises(InputError, match=r"shape \(1, 2, 1\).*time_axis=1 for \[N, T, 1\]"):
+        batch.gae(*given, gamma=0.5, lam=0.5)
+
+
+def test_a_masked_array_that_hides_nothing_is_read():
+    rewards = np.ma.array([1.0, 2.0], mask=NO)
+    assert batch.discounted_returns(rewards, [0, 0], NO, NO, gamma=1).tolist() == [3, 2]
 
 
 def test_densities_above_1_make_ratios():
@@ -146,6 +173,12 @@ def test_densities_above_1_make_ratios():
         ("gae", {"rewards": [[1, 2, 3], [4]]}, "rewards can't be read as an array"),
         ("gae", {"values": Tensor(0, RuntimeError("requires grad"))}, "values .* requires grad"),
         ("gae", {"values": np.zeros((2, 3), complex)}, "values must hold real numbers"),
+        ("gae", {"values": np.ma.masked_less(np.eye(2, 3), 1)}, "values is a masked array.*mask="),
+        ("gae", {"values": list(np.ma.masked_less(np.eye(2, 3), 1))}, "values is a masked array"),
+        ("gae", {"mask": np.full((2, 3), 0.5)}, r"mask\[0, 0\] is 0.5, but must be 0 or 1"),
+        ("gae", {"mask": [True] * 3}, r"mask has shape \(3,\)"),
+        ("gae", {"time_axis": 2}, r"time_axis must be an axis of rewards, \(2, 3\), got 2"),
+        ("gae", {"time_axis": True}, "time_axis must be an axis"),
         ("gae", {"gamma": 1.01}, "gamma must be from 0 to 1, got 1.01"),
         ("gae", {"gamma": "0.9"}, "gamma must hold real numbers"),
         ("gae", {"lam": np.nan}, "lam must be from 0 to 1, got nan"),

@@ -107,6 +107,20 @@ def prepare_torchrl(data, task, vectorised=True):
     return n_step
 
 
+def prepare_torchrl_vectorised(tensors, task, time_major):
+    """TorchRL's three vectorised functions, on tensors in either layout."""
+    rewards, values, next_values, _, _, done, _ = (x[..., None] for x in tensors)
+    gamma, lam = (torch.tensor(x, dtype=rewards.dtype) for x in (task.gamma, LAM))
+    steps, axis = (next_values, rewards, done, done), {"time_dim": 0 if time_major else 1}
+    return {
+        "GAE": lambda: functional.vec_generalized_advantage_estimate(
+            gamma, lam, values, *steps, **axis
+        )[0],
+        "TD(λ)": lambda: functional.vec_td_lambda_return_estimate(gamma, lam, *steps, **axis),
+        "TD(1)": lambda: functional.vec_td1_return_estimate(gamma, *steps, **axis),
+    }[task.name]
+
+
 PEERS = {
     "rlax": prepare_rlax,
     "Tianshou": prepare_tianshou,

@@ -41,6 +41,16 @@ class Range(NamedTuple):
     holds: Callable[[Any], Any]
     words: str
 
+    def require(self, name: str, array: Array, mask: Array) -> None:
+        """Name the first item that counts and is out of range."""
+        xp, valid = namespace(array), self.holds(array)
+        if mask is not None:
+            valid = valid | ~mask
+        if known(xp.all(valid)) == 0:
+            place = tuple(int(indices[0]) for indices in xp.nonzero(~valid))
+            item = f"{name}[{', '.join(map(str, place))}] is {known(array[place]):.7g}"
+            raise InputError(f"{item}, but must be {self.words}")
+
 
 UNIT = Range(is_unit, "from 0 to 1")
 WEIGHT = Range(is_weight, "at least 0 and finite")
@@ -92,7 +102,7 @@ class Reader:
         array = self.steps(name, given)
         if array.dtype == self.xp.bool:
             return array
-        self.require(name, array, _FLAG)
+        _FLAG.require(name, array, self.mask)
         return array != 0
 
     def parameter(self, name: str, given: Any, dtype: Any) -> Any:
@@ -100,16 +110,6 @@ class Reader:
         if type(given) is float or (array := self.array(name, given)).ndim == 0:
             return as_number(name, given, UNIT)
         return self.xp.astype(self._shaped(name, array), dtype, copy=False)
-
-    def require(self, name: str, array: Array, allowed: Range) -> None:
-        """Name the first item that counts and is out of range."""
-        xp, valid = self.xp, allowed.holds(array)
-        if self.mask is not None:
-            valid = valid | ~self.mask
-        if known(xp.all(valid)) == 0:
-            place = tuple(int(indices[0]) for indices in xp.nonzero(~valid))
-            item = f"{name}[{', '.join(map(str, place))}] is {known(array[place]):.7g}"
-            raise InputError(f"{item}, but must be {allowed.words}")
 
     def _shaped(self, name: str, array: Array) -> Array:
         if (shape := tuple(array.shape)) != self.shape:
@@ -136,7 +136,7 @@ def as_number(name: str, given: Any, allowed: Range) -> Any:
 
 def as_horizon(n: Any) -> int:
     """A whole number of steps, from 1 on."""
-    if isinstance(n, bool) or not isinstance(n, Integral) or n < 1:
+    if not _is_integer(n) or n < 1:
         raise InputError(f"n must be an integer of at least 1, or None for no limit, got {n!r}")
     return int(n)
 
@@ -145,14 +145,18 @@ def as_axis(time_axis: Any, shape: tuple[int, ...]) -> int:
     """The axis of time, counted from 0."""
     if time_axis is LAST and shape[-1] == 1 and prod(shape) > 1:
         raise InputError(
-            f"rewards has shape {shape}, and time runs along the last axis, so each stream would "
-            "have one step. Say which axis is time: time_axis=0 for [T, N, 1], time_axis=1 for "
-            "[N, T, 1], or time_axis=-1 if one step is what you mean."
+            f"rewards has shape {shape}, and time runs along the last axis, so each stream "
+            "would have one step. Say which axis is time: time_axis=0 for [T, N, 1], "
+            "time_axis=1 for [N, T, 1], or time_axis=-1 if one step is what you mean."
         )
-    whole = isinstance(time_axis, Integral) and not isinstance(time_axis, bool)
-    if not (whole and -len(shape) <= int(time_axis) < len(shape)):
+    axes = len(shape)
+    if not (_is_integer(time_axis) and -axes <= time_axis < axes):
         raise InputError(f"time_axis must be an axis of rewards, {shape}, got {time_axis!r}")
-    return int(time_axis) % len(shape)
+    return int(time_axis % axes)
+
+
+def _is_integer(given: Any) -> bool:
+    return isinstance(given, Integral) and not isinstance(given, bool)
 
 
 def _is_tensor(given: Any) -> bool:

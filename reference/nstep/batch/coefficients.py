@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from nstep.batch.arguments import UNIT, WEIGHT, Range
 from nstep.batch.libraries import where
 
 Number: TypeAlias = Any
@@ -43,6 +44,11 @@ def apply(a: Number, c: Number, x: Number) -> Number:
     return where(c == 0, a, a + c * x)
 
 
+def minimum(x: Number, y: Number) -> Number:
+    """The smaller of the two."""
+    return where(x < y, x, y)
+
+
 def scaled(weight: Number, given: Map) -> Map:
     """The map whose results are `weight` times as large."""
     return weight * given[0], weight * given[1]
@@ -65,7 +71,7 @@ def decay(step: Step) -> Number:
 
 def clipped(rho: Number, threshold: Number, leak: Number) -> Number:
     """min(threshold, ρ), and the share `leak` of the rest."""
-    least = where(rho < threshold, rho, threshold)
+    least = minimum(rho, threshold)
     return apply(least, leak, rho - least)
 
 
@@ -128,8 +134,7 @@ def q_sigma_error(step: Step) -> Map:
 
 def retrace_error(step: Step) -> Map:
     """The same with the trace min(1, ρ)."""
-    rho = step.pi / step.b
-    return scaled(where(rho < 1, rho, 1), gae(step))
+    return scaled(minimum(step.pi / step.b, 1), gae(step))
 
 
 Coefficients: TypeAlias = Callable[[Step], Map]
@@ -143,13 +148,13 @@ class Recursion:
         carried: gives X_t from X_{t+1}.
         results: each gives a result at t from X_{t+1}. With none, the result is X_t itself.
         names: what the caller calls `R`, `V_next`, `V`, `pi` and `b`.
-        densities: whether `pi` may exceed 1, as it may where it only enters a ratio.
+        pi_range: what `pi` may be. Where it only enters a ratio, it may be a density above 1.
     """
 
     carried: Coefficients
     results: tuple[Coefficients, ...] = ()
     names: tuple[str, ...] = ("rewards", "next_values", "values", "target", "behaviour")
-    densities: bool = True
+    pi_range: Range = WEIGHT
 
 
 _ON_ACTIONS = ("rewards", "next_values", "action_values", "target", "behaviour")
@@ -160,6 +165,6 @@ PER_DECISION = Recursion(per_decision)
 CONTROL_VARIATE = Recursion(control_variate)
 V_TRACE = Recursion(v_trace_error, (v_trace_return, v_trace_advantage))
 TRACES = Recursion(traced_error, (corrected_return,), (*_ON_ACTIONS[:3], "traces", "behaviour"))
-TREE_BACKUP = Recursion(traced_error, (corrected_return,), _ON_ACTIONS, densities=False)
-Q_SIGMA = Recursion(q_sigma_error, (corrected_return,), _ON_ACTIONS, densities=False)
+TREE_BACKUP = Recursion(traced_error, (corrected_return,), _ON_ACTIONS, UNIT)
+Q_SIGMA = Recursion(q_sigma_error, (corrected_return,), _ON_ACTIONS, UNIT)
 RETRACE = Recursion(retrace_error, (corrected_return,), _ON_ACTIONS)

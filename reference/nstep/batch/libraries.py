@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from array_api_compat import array_namespace, is_jax_array, is_torch_array
 
 Array: TypeAlias = Any
@@ -31,7 +32,7 @@ def without_gradient(array: Array) -> Array:
     if is_jax_array(array):
         from jax.lax import stop_gradient
 
-        return stop_gradient(array)
+        return namespace(array).asarray(stop_gradient(array))
     return array
 
 
@@ -39,5 +40,20 @@ def known(number: Array) -> float | None:
     """The value of an array of one item, or None while it is only traced, as in `jit` or `vmap`."""
     try:
         return float(number)
+    except (TypeError, RuntimeError):
+        return None
+
+
+def is_in_main_memory(array: Array) -> bool:
+    """Whether this is NumPy's, or PyTorch's on the CPU and outside `torch.compile`."""
+    if is_torch_array(array):
+        return bool(array.is_cpu and not namespace(array).compiler.is_compiling())
+    return isinstance(array, np.ndarray)
+
+
+def viewed_by_numpy(given: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """Each tensor as a NumPy array in the same memory. None if one has none, as in `vmap`."""
+    try:
+        return tuple([x.numpy() if hasattr(x, "numpy") else x for x in given])
     except (TypeError, RuntimeError):
         return None

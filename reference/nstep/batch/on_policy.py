@@ -209,5 +209,5 @@ def _chosen(reader: Reader, Q: Array, next_actions: Array, unread: Array) -> Arr
     unread = unread if reader.mask is None else unread | ~reader.mask
     actions = xp.astype(xp.where(unread, 0, actions), xp.asarray(0).dtype, copy=False)
     allowed = Range(lambda a: (a >= 0) & (a < count), f"from 0 to {count - 1}")
-    reader.require("next_actions", actions, allowed)
+    allowed.require("next_actions", actions, None)
     return xp.take_along_axis(Q, actions[..., None], axis=-1)[..., 0]

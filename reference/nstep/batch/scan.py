@@ -37,16 +37,14 @@ def compose(first: Map, then: Map, limits: Limits) -> Map:
 def solve(
     recursion: Recursion, step: Step, mask: Array, n: int | None, axis: int
 ) -> tuple[Array, ...]:
-    """The recursion's results at every step, and 0 at masked ones."""
+    """The results at every step, and 0 at masked ones. `step.ends` holds the `newest_step`."""
     function = _jitted() if is_jax_array(step.R) else _solve
     return function(recursion, step, mask, n, axis)
 
 
-def newest_step(like: Array, mask: Array, axis: int) -> Array:
-    """Where each stream's last step that counts is. The result broadcasts against `like`."""
-    xp, times = namespace(like), positions(like, axis)
-    if mask is None:
-        return times == like.shape[axis] - 1
+def newest_step(mask: Array, axis: int) -> Array:
+    """Where each stream's last step that counts is."""
+    xp, times = namespace(mask), positions(mask, axis)
     return times == xp.max(xp.where(mask, times, 0), axis=axis, keepdims=True)
 
 
@@ -72,7 +70,7 @@ def _solve(
     if mask is not None and n is not None:
         return _closed_up(recursion, step, mask, n, axis)
     one = xp.ones((1,) * step.R.ndim, dtype=step.R.dtype, device=device(step.R))
-    ends = step.terminated | step.ends | newest_step(step.R, mask, axis)
+    ends = step.terminated | step.ends | (positions(step.R, axis) == step.R.shape[axis] - 1)
     step = step._replace(ends=ends, gamma=one * step.gamma)  # `where` needs its type and device.
     closing = step._replace(ends=xp.ones_like(ends)) if n else step
     if n == 1:
@@ -96,7 +94,6 @@ def _closed_up(
     """A masked step takes no place in a window of n, so move the masked steps behind the rest."""
     xp = namespace(mask)
     order = xp.argsort(xp.astype(~mask, xp.int8), axis=axis, stable=True)
-    step = step._replace(ends=step.ends | newest_step(mask, mask, axis))
     moved = (xp.take_along_axis(x, order, axis=axis) if getattr(x, "ndim", 0) else x for x in step)
     results = _solve(recursion, Step(*moved), None, n, axis)
     back = xp.argsort(order, axis=axis)

@@ -2,6 +2,7 @@
 
 from nstep.proofs.claims import (
     boxes,
+    coefficients,
     control_variates,
     false_identities,
     family,
@@ -34,6 +35,7 @@ _TOPICS = (
     stream_returns,
     v_trace,
     masks,
+    coefficients,
     false_identities,
     misprints,
 )
