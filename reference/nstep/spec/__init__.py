@@ -4,8 +4,8 @@ To read an algorithm that has a box of pseudocode in the book, open its file in 
 any other, open its file in `returns/`; `loops.py` has the loop that it runs in. `algorithms.py`
 lists all twelve, and `streams/` has the returns that deep-RL code computes over arrays.
 
-The same text runs on floats, Fractions and sympy symbols, and compiles under numba. So it holds
-no float literal, no I/O and no random generator, and it loops with `for` and `while` alone.
+The same text runs on floats, Fractions and the unknowns of the proofs, and compiles under numba.
+So it holds no float literal, no I/O and no random generator, and loops only with `for` and `while`.
 """
 
 from . import policies, returns, steps, streams

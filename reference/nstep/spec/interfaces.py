@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 
 class Number(Protocol):
-    """A float, a Fraction or a sympy expression: anything with + − × ÷ and powers."""
+    """A float, a Fraction or an unknown of a proof: anything with + − × ÷ and powers."""
 
     def __add__(self, other: Any, /) -> "Number": ...
     def __radd__(self, other: Any, /) -> "Number": ...
