@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from nstep.api import learn, returns
     from nstep.auditing.recorder import record
     from nstep.auditing.report import Audit
-    from nstep.auditing.runs import audit
+    from nstep.auditing.recorded_runs import audit
     from nstep.cases.problem import solve
     from nstep.checking.pytest_cases import golden_tests
     from nstep.checking.report import Report
@@ -27,7 +27,7 @@ _HOMES = {
     "DivergenceError": "training",
     "InputError": "errors",
     "Report": "checking.report",
-    "audit": "auditing.runs",
+    "audit": "auditing.recorded_runs",
     "check": "checking.running",
     "compare_formula": "proofs",
     "golden_tests": "checking.pytest_cases",

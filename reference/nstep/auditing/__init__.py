@@ -1,5 +1,5 @@
-"""Audits: replaying a run through the specification and comparing the table that it ended with.
+"""Audits: judging a run that someone else's code made.
 
-`runs` audits a recorded environment and `logs` a printed log. Both build a `Subject`, which
-`verdict` judges.
+`recorded_runs`, `scripts` and `logged_runs` are the three ways in. Where each update was seen,
+`updates` judges them one by one. Otherwise `final_table` replays the run.
 """

@@ -1,122 +1,140 @@
-"""A wrapper that remembers what any code did with a Gymnasium environment."""
+"""Recording what any code does with an environment."""
 
-from array import array
-from collections.abc import Hashable
-from dataclasses import dataclass
-from operator import index
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, SupportsIndex
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
 
-from nstep.auditing.history import ABANDONED, TERMINATED, TRUNCATED
-from nstep.auditing.tables import Key, as_key
+from nstep.auditing.watching.tape import Tape, outcome_of, state_of
 from nstep.errors import InputError
 
 
-@dataclass
-class Episode:
-    """An episode so far. `state` and `action` are its latest, the action if it was announced."""
+class RecordedSteps:
+    """A run with no environment, whose code reports each step. Get one from `record()`."""
 
-    first: int
-    state: int
-    ending: int = ABANDONED
-    action: int | None = None
+    listener: ClassVar[Callable[[], Tape] | None] = None
+    """Set while `nstep audit` runs a script, to give the tape for the next step."""
 
+    def __init__(self, table: Any) -> None:
+        self._nstep_tape = Tape(table)
 
-class Tape:
-    """The steps of a run. States are numbered as they are first seen."""
+    def step(
+        self,
+        state: Any,
+        action: Any,
+        reward: float,
+        next_state: Any,
+        terminated: bool,
+        truncated: bool = False,
+    ) -> None:
+        """Report a step. Call this before the update that follows the step."""
+        tape = RecordedSteps.listener() if RecordedSteps.listener else self._nstep_tape
+        tape.before_step_from(state)
+        tape.after_step(action, (next_state, reward, terminated, truncated))
 
-    def __init__(self) -> None:
-        self.numbers: dict[Key, int] = {}
-        self.states, self.actions, self.rewards = array("i"), array("i"), array("d")
-        self.episodes: list[Episode] = []
-        self.single_precision = False
-        self.flaw = ""
-        """Why the run can't be audited. It is kept for the audit, so that training goes on."""
-
-    def begin(self, state: Any) -> None:
-        """Note a reset. One that no step followed doesn't count as an episode."""
-        if self.episodes and self.episodes[-1].first == len(self.states):
-            self.episodes.pop()
-        self.episodes.append(Episode(len(self.states), self._number(state)))
-
-    def add(self, action: int, reward: Any, state: Any, terminated: bool, truncated: bool) -> None:
-        """Note a step."""
-        if not self.episodes or self.episodes[-1].ending != ABANDONED:
-            when = f"after episode {len(self.episodes)} had ended" if self.episodes else "first"
-            self.flaw = self.flaw or f"`step` was called {when}, without a `reset`"
-            return
-        episode = self.episodes[-1]
-        self.states.append(episode.state)
-        self.actions.append(action)
-        self.rewards.append(float(reward))
-        self.single_precision |= isinstance(reward, np.float32)
-        episode.state, episode.action = self._number(state), None
-        if terminated or truncated:
-            episode.ending = TERMINATED if terminated else TRUNCATED
-
-    def _number(self, state: Hashable) -> int:
-        return self.numbers.setdefault(as_key(state), len(self.numbers))
+    def next_action(self, action: Any) -> None:
+        """Say which action was chosen in the latest state. It matters if it is never taken."""
+        self._nstep_tape.next_action(action)
 
 
-class RecordedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """An environment that keeps its steps on a `tape`. Get one from `record`."""
+class RecordedEnv:
+    """Stands in for an environment, and keeps its steps. Get one from `record`."""
 
-    def __init__(self, env: gymnasium.Env[Any, Any], old_gym: bool) -> None:
-        super().__init__(env)
-        self.tape = Tape()
-        self._old_gym = old_gym
+    def __init__(self, env: Any, old_gym: bool, table: Any = None) -> None:
+        vars(self).update(_nstep_env=env, _nstep_old_gym=old_gym, _nstep_tape=Tape(table))
 
-    def __getattr__(self, name: str) -> Any:
-        # Code that reads its environment's own attributes must run on the wrapper too.
-        if name.startswith("_") or name == "env":
-            raise AttributeError(name)
-        return self.env.get_wrapper_attr(name)
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        state, info = self.env.reset(seed=seed, options=options)
-        self.tape.begin(state)
-        return state if self._old_gym else (state, info)
+    def reset(self, *arguments: Any, **options: Any) -> Any:
+        result = self._nstep_env.reset(*arguments, **options)
+        self._nstep_tape.reset(self._nstep_env, result)
+        return state_of(result) if self._nstep_old_gym else result
 
     def step(self, action: Any) -> Any:
-        outcome = state, reward, terminated, truncated, info = self.env.step(action)
-        self.tape.add(int(action), reward, state, terminated, truncated)
-        if not self._old_gym:
-            return outcome
+        env, tape = self._nstep_env, self._nstep_tape
+        tape.before_step(env)
+        result = env.step(action)
+        if type(result) is not tuple or len(result) != 5:
+            if (outcome := outcome_of(result)) is None:
+                raise InputError(f"env: `step` must give state, reward, done, got {result!r:.60}")
+            tape.after_step(action, outcome)
+            return result
+        tape.after_step(action, result[:4])
+        if not self._nstep_old_gym:
+            return result
+        state, reward, terminated, truncated, info = result
         if truncated:
             info = {**info, "TimeLimit.truncated": not terminated}
         return state, reward, terminated or truncated, info
 
-    def next_action(self, action: Any) -> None:
-        """Say which action was chosen in the latest state. It matters if it is never taken."""
-        if not self.action_space.contains(index(action)):
-            raise InputError(f"next_action: {action} is not in {self.action_space}")
-        if self.tape.episodes:
-            self.tape.episodes[-1].action = index(action)
+    next_action = RecordedSteps.next_action
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Gymnasium's wrappers, and users' code, test the environment with `isinstance`."""
+        return type(self._nstep_env)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._nstep_holder(name), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._nstep_holder(name), name, value)
+
+    def __enter__(self) -> "RecordedEnv":
+        self._nstep_env.__enter__()
+        return self
+
+    def __exit__(self, *error: object) -> Any:
+        return self._nstep_env.__exit__(*error)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A copy has a recording of its own."""
+        return RecordedEnv, (self._nstep_env, self._nstep_old_gym)
+
+    def __repr__(self) -> str:
+        return str(self._nstep_env)
+
+    def _nstep_holder(self, name: str) -> Any:
+        """The outermost of the environment's wrappers that has the attribute."""
+        return next((e for e in _layers(self._nstep_env) if hasattr(e, name)), self._nstep_env)
 
 
-def record(env: gymnasium.Env[Any, Any], *, old_gym: bool = False) -> RecordedEnv:
-    """Wrap a discrete environment, so that `audit` can replay whatever is done with it.
+def record(env: Any = None, *, old_gym: bool = False, table: Any = None) -> Any:
+    """Wrap an environment, so that `audit` can judge whatever is learnt on it.
 
-    With `old_gym`, `reset` gives the state alone and `step` gives `state, reward, done, info`.
+    Args:
+        env: Anything with `reset` and `step`, in the old or the new Gym shape. Without one,
+            report each step to the result: `run.step(state, action, reward, next_state, done)`.
+        old_gym: Make `reset` give the state alone, and `step` give `state, reward, done, info`.
+        table: The table to watch, or its name such as "agent.Q", if it isn't found without help.
     """
-    if not isinstance(env, gymnasium.Env):
-        raise InputError(f"env: must be one gymnasium.Env, got {type(env).__name__}")
-    if not isinstance(getattr(env, "action_space", None), spaces.Discrete):
-        raise InputError(f"env: needs Discrete actions, has {getattr(env, 'action_space', None)}")
-    if _is_continuous(getattr(env, "observation_space", None)):
-        raise InputError(
-            f"env: needs discrete states, has {env.observation_space}. If your code bins them, "
-            "do so in a gymnasium.ObservationWrapper and record that"
-        )
-    return RecordedEnv(env, old_gym)
+    if env is None:
+        return RecordedSteps(table)
+    if not all(callable(getattr(env, name, None)) for name in ("reset", "step")):
+        raise InputError(f"env: needs the methods `reset` and `step`, got {type(env).__name__}")
+    if hasattr(env, "single_action_space"):
+        raise InputError("env: must be one environment, not a vector of them")
+    for kind in ("observation", "action"):
+        if _is_continuous(space := getattr(env, f"{kind}_space", None)):
+            raise InputError(
+                f"env: needs discrete states and actions, has {space}. If your code bins them, "
+                f"do so in a gymnasium.{kind.title()}Wrapper and record that"
+            )
+    return RecordedEnv(env, old_gym, table)
+
+
+def tape_of(env: Any) -> Tape:
+    """The tape of what `record` gave, or of a wrapper around that."""
+    for layer in _layers(env):
+        if isinstance(tape := getattr(layer, "_nstep_tape", None), Tape):
+            return tape
+    raise InputError("env: wasn't recorded. Train on what `nstep.record(env)` gives")
+
+
+def _layers(env: Any) -> Iterator[Any]:
+    while env is not None:
+        yield env
+        env = getattr(env, "__dict__", {}).get("env")
 
 
 def _is_continuous(space: Any) -> bool:
-    if isinstance(space, spaces.Tuple):
-        return any(map(_is_continuous, space.spaces))
-    if isinstance(space, spaces.Box):
-        return np.issubdtype(space.dtype, np.floating)
-    return isinstance(space, spaces.Dict)
+    dtype = getattr(space, "dtype", None)
+    return hasattr(space, "low") and dtype is not None and np.issubdtype(dtype, np.floating)

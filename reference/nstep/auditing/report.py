@@ -4,6 +4,9 @@ from dataclasses import asdict, dataclass, field
 from textwrap import fill
 from typing import Any, Literal, TypeAlias
 
+from nstep.submissions import escaped
+from nstep.terminal import printable
+
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 WIDTH = 88
@@ -17,14 +20,22 @@ class Audit:
     summary: str
     episodes: int
     steps: int
-    largest_difference: float | None
-    """Between an entry and the reference's. None if either isn't finite."""
+    largest_difference: float | None = None
+    """Between an entry and the reference's. None if either isn't finite, or none was compared."""
     diagnoses: list[str] = field(default_factory=list)
-    """The ids of the known faults, or other algorithms, that give the audited table."""
+    """The ids of the known faults, or other algorithms, that give the audited updates or table."""
     not_ruled_out: list[str] = field(default_factory=list)
     """After a pass, the ids of the known faults that might have passed too."""
     details: list[str] = field(default_factory=list)
     """The report's paragraphs. One that begins with a space is laid out already."""
+    formulas: list[dict[str, str]] = field(default_factory=list)
+    """After a failure, what the code computes: each has `where`, `yours` and `right`."""
+    algorithm: str | None = None
+    """As it was found, like `n`, `alpha` and `gamma`. None if the run doesn't tell."""
+    n: int | None = None
+    alpha: float | None = None
+    """None too if it varies."""
+    gamma: float | None = None
 
     @property
     def passed(self) -> bool:
@@ -45,9 +56,15 @@ class Audit:
 
     def __repr__(self) -> str:
         paragraphs = (f"{self.verdict.upper()}: {self.summary}", *self.details)
-        return "\n\n".join(
+        laid_out = (
             text
             if text.startswith(" ")
             else fill(text, WIDTH, break_on_hyphens=False, break_long_words=False)
             for text in paragraphs
         )
+        return printable(escaped("\n\n".join(laid_out)))
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 episode" and "2,000 updates"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

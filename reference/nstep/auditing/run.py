@@ -1,8 +1,8 @@
 """A run as it was logged or recorded: its steps in flat arrays, and its updates if it has them."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ class Run:
     """`alpha`, `epsilon`, `next_behaviour` and `next_sigma`, if given. NaN stands for a gap."""
     updates: Updates | None = None
     gaps: Sequence[str] = ()
-    """Signs that rows are missing, each of which completes "Rows may be missing: …"."""
+    """Signs that steps are missing."""
     rounding: float = 0.0
     """The most that printing can have changed a reward or a logged value."""
 
@@ -61,3 +61,13 @@ class Run:
     def first(self) -> NDArray[np.int64]:
         """The step with which each episode begins."""
         return np.append(0, self.stop[:-1])
+
+    def with_actions(self, known: Iterable[Hashable]) -> Self:
+        """The same with these actions too. They are in order of number, or else as `known`."""
+        actions = list(dict.fromkeys([*known, *self.actions]))
+        if all(isinstance(action, int) for action in actions):
+            actions.sort()
+        place = np.array([*map(actions.index, self.actions), NO_ACTION], np.int32)
+        return replace(
+            self, actions=actions, action=place[self.action], last_action=place[self.last_action]
+        )

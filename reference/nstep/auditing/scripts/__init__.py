@@ -1,0 +1,1 @@
+"""Running a user's script or learner in a process of its own, and watching it there."""

@@ -1,0 +1,1 @@
+"""Judging each update of a run on the table as it then stood."""

@@ -1,0 +1,89 @@
+"""What a run leaves open, such as A_T or a tie for the greedy action, and the search over it."""
+
+import math
+from collections.abc import Collection, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+Option = TypeVar("Option")
+
+TIE = 1e-9
+"""Values this close, relatively, may count as tied."""
+
+
+class TieRule(NamedTuple):
+    """How ε-greedy policies treat ties. One that doesn't split them draws the greedy action."""
+
+    target_splits: bool = False
+    behaviour_splits: bool = False
+    draws_at_each_reading: bool = False
+    """Otherwise π draws once for each state of an update."""
+
+
+class Choices:
+    """One way to make the open choices: by a script, and past its end by the first option."""
+
+    def __init__(self, rule: TieRule, script: Sequence[int] = ()) -> None:
+        self.rule, self._script = rule, script
+        self.made: list[tuple[int, int]] = []
+        """Each choice, and how many options it had."""
+
+    def pick(self, options: Sequence[Option]) -> Option:
+        """The option that the script calls for."""
+        if len(options) == 1:
+            return options[0]
+        place = len(self.made)
+        choice = min(self._script[place], len(options) - 1) if place < len(self._script) else 0
+        self.made.append((choice, len(options)))
+        return options[choice]
+
+    def commit(self, since: int) -> None:
+        """The choices from this place on have given the right value, so need no others."""
+        self.made[since:] = [(choice, choice + 1) for choice, _ in self.made[since:]]
+
+    def again(self) -> "Choices":
+        """The same way, to make once more."""
+        return Choices(self.rule, self._script)
+
+    def is_like(self, other: "Choices") -> bool:
+        """Whether both are the same way."""
+        return (self.rule, *self._script) == (other.rule, *other._script)
+
+    def following(self) -> "Choices | None":
+        """The next way to try, depth first."""
+        for place in reversed(range(len(self.made))):
+            if self.made[place][0] + 1 < self.made[place][1]:
+                script = [choice for choice, _ in self.made[: place + 1]]
+                return Choices(self.rule, [*script[:-1], script[-1] + 1])
+        return None
+
+
+class _Row(dict[tuple[int, int], float]):
+    """One state's values, as a table."""
+
+    shape: tuple[int, int]
+
+
+def greedy_candidates(values: dict[int, float], taken: Collection[int]) -> list[int]:
+    """The tied actions that differ in effect: the first, those `taken`, and one that wasn't."""
+    best = max(values, key=values.__getitem__)
+    tied = [a for a, x in values.items() if values[best] - x <= TIE * abs(x)]
+    others = [a for a in tied if a not in taken]
+    return list(dict.fromkeys([best, *(a for a in tied if a in taken), *others[: best in taken]]))
+
+
+def epsilon_greedy(
+    spec: ModuleType, values: dict[int, float], epsilon: float, greedy: int | None, width: int
+) -> list[Any]:
+    """The specification's policy over the actions of `values`. With no `greedy`, ties are split."""
+    if math.isnan(sum(values.values())):
+        return [math.nan] * width
+    row = _Row({(0, place): value for place, value in enumerate(values.values())})
+    row.shape = 1, len(values)
+    if greedy is not None and greedy != max(values, key=values.__getitem__):
+        row[0, list(values).index(greedy)] = math.nextafter(max(values.values()), math.inf)
+    shares = spec.policies.EpsilonGreedy(row, epsilon, greedy is None)[0]
+    if len(values) == width:
+        return list(shares)
+    by_action = dict(zip(values, shares, strict=True))
+    return [by_action.get(action, 0.0) for action in range(width)]

@@ -1,0 +1,185 @@
+"""The report on a run that no right algorithm gives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from textwrap import indent
+
+import numpy as np
+
+from nstep.auditing.claim import SYMBOLS, Settings
+from nstep.auditing.report import Audit
+from nstep.auditing.suspects import described, headline, ids, named, shown_value
+from nstep.auditing.updates import search
+from nstep.auditing.updates.evidence import first_wrong, impossible_action, result
+from nstep.auditing.updates.fitting import Fit, solve
+from nstep.auditing.updates.formula import formulas
+from nstep.auditing.updates.history import History
+from nstep.auditing.updates.review import looks, review
+from nstep.auditing.updates.shadow import Comparison
+from nstep.faults.suspects import suspects
+
+ALGORITHMS_TRIED = 4
+"""For known faults, where none is named."""
+FEW = 10
+
+
+def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | None:
+    """Try the known faults, other settings than the stated ones, and then two at once."""
+    found = _first_faults(history, near)
+    loose = [h for stated in _loosened(history.stated) for h in search.hypotheses(history, stated)]
+    if found:  # Only a plain other reading is worth a mention.
+        loose = [h for h in loose if abs((h.settings.n or 0) - (found[0].settings.n or 0)) <= 1]
+    other = search.right_fit(history, loose, history.learning, plain=bool(found))
+    found = found or list(filter(None, [other]))
+    if not found and (own := [h for h in loose if h.settings.id == near[0].settings.id]):
+        found = _first_faults(history, search.nearest(history, own)[:1])
+    found = found or search.pairs(history, near[0].settings)
+    return named_failure(history, found, near[0], other) if found else None
+
+
+def _first_faults(history: History, near: Sequence[search.Hypothesis]) -> list[Fit]:
+    fits = (search.faults(history, hypothesis) for hypothesis in near[:ALGORITHMS_TRIED])
+    return next(filter(None, fits), [])
+
+
+def _loosened(stated: Settings) -> Iterator[Settings]:
+    """What is stated, without n and the numbers, and then without the algorithm too."""
+    policies = {k: x for k, x in stated.numbers.items() if k.endswith(("epsilon", "sigma"))}
+    if stated.n or len(policies) < len(stated.numbers):
+        yield replace(stated, n=None, numbers=policies)
+    others = {k: x for k, x in policies.items() if k != "epsilon"}
+    if policies:
+        yield replace(stated, n=None, numbers=others if "epsilon" in policies else {})
+    if stated.id:
+        yield replace(stated, id=None, n=None, numbers=others)
+
+
+def named_failure(
+    history: History,
+    found: Sequence[Fit],
+    near: search.Hypothesis | None = None,
+    other: Fit | None = None,
+) -> Audit:
+    """`found` gives every update, with a fault or with other settings, as `other` does."""
+    actual = found[0].settings
+    faults = [fit.settings.suspect for fit in found if fit.settings.suspect]
+    meant = replace(actual, suspect=None)
+    if near and not faults:
+        meant = near.settings.with_numbers(
+            {k: x for k, x in actual.numbers.items() if k in near.free}
+        )
+    differences = " ".join(_differences(history.stated, actual))
+    summary = " ".join(filter(None, [faults and headline(faults), differences]))
+    details = list(named(faults))
+    if other:
+        fits = "This fits as well: every" if faults else "Every"
+        details.append(f"{fits} update is right for {described(other.settings)}.")
+    elif history.stated.id is None or differences:
+        details.append(f"Apart from that, your code is {described(actual)}.")
+    diagnoses = ids(faults) + _other_ids(history.stated, other.settings if other else actual)
+    audit = _with_evidence(history, meant, result(history, "fail", summary, details, actual))[0]
+    return replace(audit, diagnoses=diagnoses)
+
+
+def _differences(stated: Settings, actual: Settings) -> Iterator[str]:
+    if stated.id not in (None, actual.id):
+        yield f"Your code is {described(actual).split(',')[0]}, not {stated.algorithm.name}."
+    if stated.n not in (None, actual.n):
+        yield f"Your n is {actual.n}, not {stated.n}."
+    for name in (k for k in SYMBOLS if k in stated.numbers and k in actual.numbers):
+        yours, said = shown_value(actual, name), shown_value(stated, name)
+        if yours != said:
+            yield f"Your {SYMBOLS[name]} is {yours}, not {said}."
+        elif not np.allclose(actual.numbers[name], stated.numbers[name], rtol=1e-6, atol=0):
+            yield f"Your {SYMBOLS[name]} is not quite the one that you state."
+
+
+def _other_ids(stated: Settings, actual: Settings) -> list[str]:
+    """The ids that other settings have in the catalogue."""
+    offset = (actual.n or 0) - (stated.n or actual.n or 0)
+    found = [
+        suspect.id
+        for suspect in suspects(stated.id or actual.algorithm.id)
+        if not suspect.faults
+        and (suspect.n_offset == offset != 0 or suspect.id == f"is-{actual.id}")
+    ]
+    for name in ("alpha", "epsilon"):
+        if np.ndim(stated.numbers.get(name)) > np.ndim(actual.numbers.get(name, ())):
+            found.append(f"{name}-schedule-ignored")
+    return found
+
+
+def _with_evidence(history: History, settings: Settings, audit: Audit) -> tuple[Audit, bool]:
+    """Add the first wrong update and the formulas. Say if the middle of episodes has a formula."""
+    episodes = history.learning if not audit.diagnoses else history.episodes
+    wrong = review(history, settings, episodes, in_order=True).wrong
+    wrong = wrong or review(history, settings, history.episodes, in_order=True).wrong
+    if not wrong:
+        return audit, False
+    found, is_linear = formulas(history, settings, looks(history, settings, search.latest(history)))
+    evidence = list(first_wrong(history, settings, wrong[0]))
+    if found:
+        evidence.append("This is what your code computes, with time counted from the updated step:")
+        evidence += [indent(str(formula), "  ") for formula in found]
+    error = max(abs(error) for error, _ in wrong[0].errors.values())
+    return replace(
+        audit,
+        details=[
+            *evidence,
+            *audit.details,
+            *filter(None, [impossible_action(history, history.stated)]),
+        ],
+        formulas=[formula.to_json() for formula in found],
+        largest_difference=error if np.isfinite(error) else None,
+    ), is_linear
+
+
+def unnamed_failure(history: History, settings: Settings) -> Audit:
+    """Without a formula, it fails only if nothing that is unknown could account for it."""
+    summary = f"Your updates are not those of {described(settings)}, and no known fault fits."
+    audit, is_linear = _with_evidence(
+        history, settings, result(history, "fail", summary, [], settings)
+    )
+    wrong = review(history, settings, history.learning, FEW, in_order=True)
+    strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in wrong.wrong)
+    is_rare = len(wrong.wrong) < FEW and wrong.telling > FEW * len(wrong.wrong)
+    unknown = _unknown(history, settings)
+    if history.run.gaps:
+        remedy = f"Steps may be missing: {history.run.gaps[0]}."
+    elif name := _drifting(history, settings, wrong.wrong):
+        remedy = f"Your {SYMBOLS[name]} seems to change at every step. Keep it fixed in an episode."
+    elif unknown and not (is_linear or strays or is_rare):
+        remedy = f"To settle it, give {' and '.join(unknown)}."
+    else:
+        return audit
+    summary = f"No n-step method that could be tried gives your updates. {remedy}"
+    nearest = f"The nearest is {described(settings)}. What follows assumes it."
+    return replace(
+        result(history, "inconclusive", summary, [nearest, *audit.details]), formulas=audit.formulas
+    )
+
+
+def _unknown(history: History, settings: Settings) -> list[str]:
+    stated, algorithm = history.stated, settings.algorithm
+    lacks = {
+        "`algorithm`, with `target` and `behaviour` if they are fixed policies": not stated.id,
+        "`target` or `epsilon`": stated.id and algorithm.needs_target and not stated.has_target,
+        "`behaviour`": stated.id and algorithm.needs_behaviour and not stated.has_behaviour,
+        "`sigma`": stated.id and algorithm.needs_sigma and not stated.has_sigma,
+        "`alpha`": "alpha" not in stated.numbers,
+        "`n`": not stated.n and history.layout.lag is None,
+        "`start`": history.hides_starts and not history.sightings.is_whole,
+    }
+    return [name for name, is_lacking in lacks.items() if is_lacking]
+
+
+def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> str | None:
+    """A number that isn't stated, and that gives the first wrong updates if it keeps falling."""
+    singles = [look for look in wrong if len(look.updates) == 1]
+    for name in {"alpha", "epsilon"} & set(search.free_numbers(history, settings)):
+        constant = settings.with_numbers({name: float(np.ravel(settings.numbers[name])[0])})
+        solved = [solve(history, constant, [name], [look]) for look in singles]
+        values = [found.numbers[name] for found, misfit in solved if misfit <= 1]
+        if len(values) == len(singles) > FEW / 2 and (np.diff(values) < 0).all():
+            return name
+    return None

@@ -1,0 +1,156 @@
+"""Finding the numbers that a run was made with, such as α and γ."""
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from nstep.auditing.claim import SCHEDULED, Settings
+from nstep.auditing.run import Floats
+from nstep.auditing.updates.history import Episode, History
+from nstep.auditing.updates.review import Review, alternatives, review
+from nstep.auditing.updates.shadow import Comparison, Shadow
+
+GUESSES = {"alpha": 0.3, "gamma": 0.93, "epsilon": 0.15, "behaviour_epsilon": 0.35, "sigma": 0.45}
+UNBOUNDED = ("start", "decay", "power")
+NUDGE = 1e-6
+ROUNDS = 6
+CHOICES_TRIED = 12
+"""For each look of a sample whose choices are open."""
+
+
+class Fit(NamedTuple):
+    """Settings that give every update."""
+
+    settings: Settings
+    review: Review
+
+
+def fit(
+    history: History, settings: Settings, free: Collection[str], episodes: Sequence[Episode]
+) -> Fit | None:
+    """Constant values for the `free` numbers. Each look that comes out wrong joins the sample."""
+    sample: list[Comparison] = []
+    trial = settings
+    for _ in range(ROUNDS):
+        found = review(history, trial, episodes, len(free) + 2 if free else 1)
+        if not found.wrong:
+            return Fit(trial, found)
+        if not free:
+            break
+        sample += found.wrong
+        trial, misfit = solve(history, settings, free, sample)
+        if misfit > 1:
+            break
+    return None
+
+
+def fit_schedules(
+    history: History, settings: Settings, free: Collection[str], episodes: Sequence[Episode]
+) -> Fit | None:
+    """The same, where α, ε or σ may also vary by episode."""
+    telling_first = list(episodes[::-1])  # The latest have the fewest ties.
+    if history.layout.lag is None:  # A look is a whole episode, so short ones are quick.
+        telling_first.sort(key=lambda e: abs(e.T - (settings.n or 1) - 2))
+    if constant := fit(history, settings, free, telling_first):
+        return constant
+    varying = [name for name in SCHEDULED if name in free and "decay" not in settings.numbers]
+    richest = max(episodes, key=lambda e: len(history.changed(e.first, e.first + e.seen)))
+    if not varying or not (anchor := fit(history, settings, free, [richest])):
+        return None
+    groups = [[name] for name in varying] + [varying] * (len(varying) > 1)
+    return next(
+        filter(None, (_by_episode(history, anchor.settings, g, episodes) for g in groups)), None
+    )
+
+
+def _by_episode(
+    history: History, settings: Settings, names: list[str], episodes: Sequence[Episode]
+) -> Fit | None:
+    """An episode with few updates fits any value, so most of the values must be confirmed."""
+    schedules = {name: np.full(len(history.run.stop), settings.numbers[name]) for name in names}
+    confirmed = unconfirmed = 0
+    for episode in episodes:
+        if not (found := fit(history, settings, names, [episode])):
+            return None
+        if found.settings is not settings:
+            confirmed += found.review.telling > len(names)
+            unconfirmed += found.review.telling <= len(names)
+        settings = found.settings
+        for name in names:
+            schedules[name][episode.number :] = settings.numbers[name]
+    if confirmed <= unconfirmed:
+        return None
+    return fit(history, settings.with_numbers(schedules), (), episodes)
+
+
+def solve(
+    history: History, settings: Settings, free: Collection[str], sample: list[Comparison]
+) -> tuple[Settings, float]:
+    """The numbers that come nearest to a sample of looks, and the largest error in tolerances."""
+    if any(set(c.wrong) - {u.entry for u in c.updates} for c in sample if not c.leaving):
+        return settings, np.inf  # No number makes the reference update another entry.
+    for _ in range(3):
+        settings, misfit = _gauss_newton(history, settings, free, sample)
+        if misfit <= 1:
+            break
+        better = [best_choices(history, settings, look) for look in sample]
+        if all(a.choices.is_like(b.choices) for a, b in zip(sample, better, strict=True)):
+            break
+        sample = better
+    return settings, misfit
+
+
+def _gauss_newton(
+    history: History, settings: Settings, free: Collection[str], sample: list[Comparison]
+) -> tuple[Settings, float]:
+    def at(x: Floats) -> Settings:
+        return settings.with_numbers(dict(zip(free, x.tolist(), strict=True)))
+
+    def errors(x: Floats) -> Floats:
+        return errors_at(history, at(x), sample)
+
+    x = np.array([settings.numbers[name] for name in free])
+    now, size = errors(x), np.inf
+    weights = 1 / np.maximum(now[1], 1e-300)
+    while 1e-3 < (norm := np.linalg.norm(now[0] * weights)) < 0.8 * size:
+        slopes = np.array([errors(x + NUDGE * unit)[0] - now[0] for unit in np.eye(len(x))]) / NUDGE
+        slopes = np.nan_to_num(slopes * weights, posinf=0, neginf=0)
+        step = np.linalg.lstsq(slopes.T, -now[0] * weights, rcond=1e-7)[0]
+        for share in (1, 0.3):
+            after = errors(moved := _bounded(x + share * step, free))
+            if np.linalg.norm(after[0] * weights) < norm:
+                x, now = moved, after
+                break
+        size = norm
+    for digits in (2, 4) if _misfit(now) <= 1 else ():
+        if _misfit(errors(short := np.round(x, digits))) <= 1:
+            return at(short + 0.0), 0.0
+    return at(x), _misfit(now)
+
+
+def _bounded(x: Floats, free: Collection[str]) -> Floats:
+    return np.where(np.isin(list(free), UNBOUNDED), x, np.clip(x, 0, 1))
+
+
+def _misfit(errors: Floats) -> float:
+    ratios = np.abs(errors[0]) / np.maximum(errors[1], 1e-300)
+    return float(np.nan_to_num(ratios, nan=np.inf, posinf=np.inf).max(initial=0))
+
+
+def best_choices(history: History, settings: Settings, look: Comparison) -> Comparison:
+    """The look with the best of the first few ways to make its choices."""
+    tries = filter(
+        None, islice(alternatives(history, settings, look), CHOICES_TRIED * look.is_open)
+    )
+    return min(tries, key=lambda c: sum(abs(e) for e, _ in c.errors.values()), default=look)
+
+
+def errors_at(history: History, settings: Settings, sample: list[Comparison]) -> Floats:
+    """The error and the tolerance of each entry of the sample."""
+    rows = []
+    for look in sample:
+        again = Shadow(history, settings, look.episode, look.choices.again()).repeat(look) or look
+        rows += [again.errors.get(entry, (0.0, 1.0)) for entry in look.errors]
+    return np.array(rows).reshape(-1, 2).T

@@ -1,0 +1,190 @@
+"""The formula that the code computes, by least squares of its changes on the window's terms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from nstep.auditing.claim import Settings
+from nstep.auditing.run import Floats
+from nstep.auditing.updates.history import History
+from nstep.auditing.updates.shadow import SINGLE_PRECISION, Comparison, Update
+from nstep.auditing.updates.terms import FACTORS, Term, right_change, value_name, watched_values
+from nstep.checking.formulas.expressions import written
+from nstep.checking.formulas.formula import Formula
+from nstep.checking.formulas.naming import Namer
+
+ROWS = 150
+SPARE_ROWS = 2
+"""A formula must hold for this many more updates than it has weights to fit."""
+LONGEST_WINDOW = 32
+
+
+class Window(NamedTuple):
+    """A kind of update."""
+
+    ending: str
+    rewards: int
+
+    @property
+    def where(self) -> str:
+        """As a formula's heading begins."""
+        if not self.ending:
+            return "In the middle of an episode"
+        return f"When S_{self.rewards} is {self.ending}"
+
+
+class _Sample(NamedTuple):
+    values: dict[str, float]
+    change: float
+    """Over α."""
+    tolerance: float
+
+
+def window_of(settings: Settings, look: Comparison, update: Update) -> Window:
+    """Which kind an update is."""
+    e, n = look.episode, settings.n or 1
+    if update.tau + n < e.T or not (e.terminated or e.truncated or update.tau + n > e.T):
+        return Window("", n)
+    return Window("terminal" if e.terminated else "cut off by a time limit", e.T - update.tau)
+
+
+def right_terms(settings: Settings, window: Window) -> dict[Term, float]:
+    """The right change over α."""
+    gamma = float(settings.numbers["gamma"])
+    return right_change(settings, window.rewards, window.ending == "terminal", gamma)
+
+
+def in_symbols(settings: Settings, *sides: dict[Term, float], tolerance: float = 1e-9) -> list[str]:
+    """Changes as text, with the same names for the same weights."""
+    namer = Namer({"γ": settings.numbers["gamma"]})
+    with_alpha = ({("α", *term): w for term, w in side.items()} for side in sides)
+    return [written(namer.expression(side, tolerance)) for side in with_alpha]
+
+
+def formulas(
+    history: History, settings: Settings, looks: Sequence[Comparison]
+) -> tuple[list[Formula], bool]:
+    """For the middle of an episode and for each way to end: one kind of update that is wrong.
+
+    Also says whether a formula, right or wrong, gives the updates in the middle.
+    """
+    found: dict[str, Formula] = {}
+    kinds, is_linear = _samples(history, settings, looks), False
+    for window in sorted(kinds, key=lambda w: (bool(w.ending), w.rewards == 1, w.rewards)):
+        right = right_terms(settings, window)
+        if window.ending not in found and (yours := _fitted(kinds[window], right)) is not None:
+            is_linear |= bool(yours and not window.ending)
+            texts = in_symbols(settings, right, yours, tolerance=20 * SINGLE_PRECISION)
+            if texts[0] != texts[1]:
+                where = f"{window.where}, the change of {value_name(history.by_action, 0)}"
+                found[window.ending] = Formula(where, texts[1], texts[0])
+    return list(found.values()), is_linear
+
+
+def estimates(
+    history: History, settings: Settings, looks: Sequence[Comparison]
+) -> Iterator[dict[str, float]]:
+    """Values of α and γ that the weights of a wrong formula suggest, the roundest first."""
+    for window, samples in sorted(_samples(history, settings, looks).items())[:2]:
+        weights = {
+            t[-1]: w for t, w in (_fitted(samples, right_terms(settings, window)) or {}).items()
+        }
+        if (scale := -weights.pop(value_name(history.by_action, 0), 0)) > 0:
+            powers = range(1, window.rewards + 2)
+            roots = {(w / scale) ** (1 / k) for w in weights.values() if w > 0 for k in powers}
+            gammas = {round(x, 6) for x in roots if x < 1 - 1e-5 and abs(x - round(x, 3)) < 1e-5}
+            alpha = round(scale * float(np.ravel(settings.numbers["alpha"])[0]), 6)
+            for gamma in sorted(gammas, reverse=True)[:1] or [1.0]:
+                yield {"alpha": alpha, "gamma": gamma}
+
+
+def _samples(
+    history: History, settings: Settings, looks: Sequence[Comparison]
+) -> dict[Window, list[_Sample]]:
+    """The latest updates whose own result was seen."""
+    kinds: dict[Window, list[_Sample]] = defaultdict(list)
+    for look in reversed(looks):
+        entries = [update.entry for update in look.updates]
+        for update in look.updates if not look.leaving else ():
+            window = window_of(settings, look, update)
+            is_seen = (
+                entries.count(update.entry) == 1 and update.alpha and update.entry in look.errors
+            )
+            if is_seen and window.rewards <= LONGEST_WINDOW and len(kinds[window]) < ROWS:
+                change = (look.observed.get(update.entry, update.old) - update.old) / update.alpha
+                tolerance = look.errors[update.entry][1] / update.alpha + SINGLE_PRECISION * abs(
+                    change
+                )
+                if tolerance and math.isfinite(change + tolerance):
+                    values = watched_values(history, settings, look, update)
+                    kinds[window].append(_Sample(values, change, tolerance))
+    return {window: samples for window, samples in kinds.items() if samples}
+
+
+def _fitted(samples: list[_Sample], right: dict[Term, float]) -> dict[Term, float] | None:
+    """The weights nearest to the right ones that give every sample, if some do."""
+    if not any(sample.change for sample in samples):
+        return {}
+    names = list(dict.fromkeys(name for sample in samples for name in sample.values))
+    columns = {k: np.array([s.values.get(k, 0.0) for s in samples]) for k in names}
+    quantities = [name for name in names if not name.startswith(FACTORS)]
+    factors = dict.fromkeys([*(term[:-1] for term in right), (), *_other_ratios(right, names)])
+    terms = list(dict.fromkeys([*right, *((*f, q) for f in factors for q in quantities)]))
+    tolerance = np.array([sample.tolerance for sample in samples])
+    x = (
+        np.array([math.prod(columns[name] for name in term) for term in terms]).T
+        / tolerance[:, None]
+    )
+    y = np.array([sample.change for sample in samples]) / tolerance
+    weights = np.array([right.get(term, 0.0) for term in terms])
+    weights[np.isnan(x).all(axis=0)] = 0
+    rows = np.isfinite(x[:, weights != 0]).all(axis=1)
+    rows = np.flatnonzero(rows)[np.unique(np.nan_to_num(x[rows]), axis=0, return_index=True)[1]]
+    x, y = x[rows], y[rows]
+    x[:, ~np.isfinite(x).all(axis=0)] = 0
+    changes = _fewest_changes(x, y - x @ weights, len(right))
+    if changes is None:
+        return None
+    found = dict(zip(terms, (weights + changes).tolist(), strict=True))
+    own = next(reversed(right))[-1]
+    return dict(sorted(found.items(), key=lambda item: item[0][-1] == own))
+
+
+def _other_ratios(right: dict[Term, float], names: list[str]) -> Iterator[Term]:
+    """Products of ratios that begin or end elsewhere."""
+    if any(factor.startswith("ρ") for term in right for factor in term):
+        ratios = [name for name in names if name.startswith("ρ")]
+        yield from (tuple(ratios[i:j]) for i in range(3) for j in range(i + 1, len(ratios) + 1))
+
+
+def _fewest_changes(x: Floats, y: Floats, first: int) -> Floats | None:
+    """Weights with x @ weights within 1 of y: on few columns, or on the `first` and some more."""
+
+    def solved(columns: Sequence[int]) -> tuple[Floats, Floats]:
+        weights = np.zeros(x.shape[1])
+        weights[list(columns)] = np.linalg.lstsq(x[:, columns], y, rcond=None)[0]
+        return weights, y - x @ weights
+
+    def holds(columns: Sequence[int]) -> bool:
+        return len(columns) + SPARE_ROWS <= len(y) and bool(np.abs(solved(columns)[1]).max() <= 1)
+
+    small = [[], *([i] for i in range(first)), *map(list, combinations(range(min(first, 8)), 2))]
+    if (chosen := next(filter(holds, small), None)) is not None:
+        return solved(chosen)[0]
+    rest, norms, chosen = x.copy(), np.linalg.norm(x, axis=0), []
+    for turn in range(3 * first + 4):  # Orthogonal matching pursuit, after the first columns.
+        sizes = np.linalg.norm(rest, axis=0)
+        gains = np.abs(y @ rest) / np.where(sizes > 1e-6 * norms, sizes, np.inf)
+        column = turn if turn < first else int(np.argmax(gains >= gains.max() * (1 - 1e-9)))
+        if sizes[column] > 1e-6 * norms[column]:
+            chosen.append(column)
+            rest -= np.outer(rest[:, column], rest[:, column] @ rest) / sizes[column] ** 2
+        if turn >= first - 1 and holds(chosen):
+            for column in chosen[::-1]:
+                chosen = fewer if holds(fewer := [c for c in chosen if c != column]) else chosen
+            return solved(chosen)[0]
+    return None

@@ -1,0 +1,235 @@
+"""What the code is: the simplest settings, and then faults, that give the watched updates."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from nstep.auditing.claim import ONE_OVER_N, Settings
+from nstep.auditing.suspects import known_faults
+from nstep.auditing.updates.fitting import GUESSES, Fit, errors_at, fit, fit_schedules, solve
+from nstep.auditing.updates.formula import estimates
+from nstep.auditing.updates.history import Episode, History
+from nstep.auditing.updates.review import alternatives, looks
+from nstep.auditing.updates.shadow import Comparison
+from nstep.faults.fitting import Trial, fitting
+from nstep.faults.suspects import Suspect
+from nstep.spec import ALGORITHMS, Algorithm
+
+AFTER_THE_EPISODE = 2**40
+"""The delay of code that makes all its updates once the episode has ended."""
+LIKELY_N = (3, 4, 2, 1, 5, 8, 6, 10, 16, 7, 9, 12, 15, 20, 32, 50, 64, 100)
+SAMPLE = 24
+SAMPLE_STEPS = 500
+
+
+class Hypothesis(NamedTuple):
+    """Settings, some of whose numbers are only guesses."""
+
+    settings: Settings
+    free: tuple[str, ...]
+
+
+def hypotheses(history: History, stated: Settings, guessing: bool = False) -> list[Hypothesis]:
+    """Each way to complete what is stated, the simplest first.
+
+    If no algorithm is stated, those that need an unknown b or σ come only with `guessing`.
+    """
+    algorithms = [
+        a
+        for a in ALGORITHMS.values()
+        if a.state_values != history.by_action
+        and guessing
+        == (a.needs_behaviour > stated.has_behaviour or a.needs_sigma > stated.has_sigma)
+    ]
+    algorithms.sort(key=lambda a: (a.needs_sigma, a.needs_behaviour, a.needs_target))
+    found = []
+    for algorithm in [stated.algorithm] if stated.id else algorithms:
+        for settings, (n, delay) in product(
+            _policies(history, stated, algorithm), _timings(history, stated)
+        ):
+            needed = {"alpha", "gamma", *settings.numbers}
+            free = [name for name in GUESSES if name in needed and name not in stated.numbers]
+            guesses = {name: GUESSES[name] for name in free}
+            if history.hides_starts:
+                guesses["start"] = 0.0
+            settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
+            found.append(Hypothesis(settings, tuple(guesses)))
+    return found
+
+
+def free_numbers(history: History, settings: Settings) -> tuple[str, ...]:
+    """The names of those that were found, and not stated."""
+    found = (k for k, x in settings.numbers.items() if not np.isnan(x).any())
+    return tuple(name for name in found if name not in history.stated.numbers)
+
+
+def latest(history: History) -> list[Episode]:
+    """Enough of the episodes to read formulas from."""
+    before = np.cumsum([0, *(episode.T for episode in reversed(history.learning))])
+    recent = history.learning[::-1][: np.searchsorted(before, 8 * SAMPLE_STEPS)]
+    return sorted({*recent, *some_episodes(history)}, key=lambda episode: episode.first)
+
+
+def _policies(history: History, stated: Settings, algorithm: Algorithm) -> Iterator[Settings]:
+    """An unknown π is ε-greedy, an unknown b uniform or ε-greedy, and σ constant or 0 or 1."""
+    if algorithm.needs_target and not stated.has_target:
+        if algorithm.state_values:
+            return
+        stated = stated.with_numbers({"epsilon": math.nan})
+    behaviours = [stated]
+    if algorithm.needs_behaviour and not stated.has_behaviour:
+        shape = len(history.run.states), len(history.run.actions)
+        behaviours = [replace(stated, behaviour=np.full(shape, 1 / shape[1]))]
+        behaviours += [stated.with_numbers({"behaviour_epsilon": math.nan})] * (
+            not algorithm.state_values
+        )
+    for settings in behaviours:
+        if algorithm.needs_sigma and not stated.has_sigma:
+            yield settings.with_numbers({"sigma": math.nan})
+        yield settings
+
+
+def _timings(history: History, stated: Settings) -> list[tuple[int, int]]:
+    """n and the delay. The lag of the updates is their sum less 1, unless they are misplaced."""
+    lag = history.layout.lag
+    if lag is None:
+        longest = max(episode.T for episode in history.learning)
+        ns = [stated.n] if stated.n else [*(n for n in LIKELY_N if n < longest), longest]
+        return [(n, AFTER_THE_EPISODE) for n in ns]
+    if stated.n:
+        return [(stated.n, max(lag + 1 - stated.n, 0))]
+    firsts = Counter(
+        next((t for t in range(1, e.T) if e.first + t in history.changes), 0)
+        for e in history.learning
+    )
+    earliest = min(filter(None, firsts), default=0)
+    waits = [(earliest, 0)] * (lag == 0 and earliest > 1 and firsts[earliest] > 1)
+    return [(lag + 1, 0), *[(lag, 1)] * (lag > 0), *waits]
+
+
+def right_fit(
+    history: History,
+    candidates: Sequence[Hypothesis],
+    episodes: Sequence[Episode],
+    plain: bool = False,
+) -> Fit | None:
+    """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
+    if plain:
+        return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
+    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(candidates))
+    return next(filter(None, fits), None)
+
+
+def guessed_fit(history: History) -> Fit | None:
+    """The same for the algorithms whose b or σ must be guessed, on the likeliest n alone."""
+    if history.stated.id:
+        return None
+    candidates = hypotheses(history, history.stated, guessing=True)
+    timings = _timings(history, history.stated)[:4]
+    kept = (h for h in candidates if (h.settings.n, h.settings.delay) in timings)
+    return next(filter(None, (fit_schedules(history, *h, history.learning) for h in kept)), None)
+
+
+def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+    """The hypotheses, and then the same with a step size of 1/N, or with starts that vary."""
+    yield from candidates
+    for counts_visits, (settings, free) in product((False, True), candidates):
+        if "alpha" in free:
+            counting = replace(settings.with_numbers(ONE_OVER_N), counts_visits=counts_visits)
+            yield Hypothesis(counting, tuple(dict.fromkeys([*free, *ONE_OVER_N])))
+        elif counts_visits and "decay" in settings.numbers:
+            yield Hypothesis(replace(settings, counts_visits=True), free)
+    for settings, free in candidates:
+        if "start" in free:
+            yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
+
+
+def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """Where none gives every update: each with the numbers that give the most, the best first."""
+    inner = [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
+    if (found := right_fit(history, candidates, inner)) and found.review.telling > SAMPLE / 4:
+        return [Hypothesis(found.settings, free_numbers(history, found.settings))]
+    scored = [_nearest(history, hypothesis) for hypothesis in candidates]
+    return [hypothesis for _, hypothesis in sorted(scored, key=lambda pair: pair[0])]
+
+
+def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesis]:
+    """The numbers from a few looks, or from the formula, that give the most of a sample."""
+    settings, free = hypothesis
+    every = looks(history, settings, some_episodes(history))
+    sample = _spread(
+        sorted((c for c in every if c.observed), key=lambda c: c.is_open)[: 8 * SAMPLE]
+    )
+    trials = [settings]
+    if free:
+        ends = [look for look in sample if look.look == look.episode.T]
+        parts = (part[: len(free) + 1] for part in (sample[1::3], sample[::-4], ends) if part)
+        guessed = (
+            {k: x for k, x in e.items() if k in free} for e in estimates(history, settings, every)
+        )
+        trials = [
+            *map(settings.with_numbers, guessed),
+            *(solve(history, settings, free, p)[0] for p in parts),
+        ]
+
+    def score(trial: Settings) -> float:
+        errors, tolerances = np.abs(errors_at(history, trial, sample))
+        misfits = np.nan_to_num(errors / np.maximum(tolerances, 1e-300), nan=np.inf)
+        right = np.count_nonzero(misfits <= 1)
+        return -right / max(len(misfits), 1) if right > len(free) + 1 else 0
+
+    scores = list(map(score, trials or [settings]))
+    return min(scores), Hypothesis((trials or [settings])[scores.index(min(scores))], free)
+
+
+def _spread(found: list[Comparison]) -> list[Comparison]:
+    return found[:: len(found) // SAMPLE + 1]
+
+
+def some_episodes(history: History) -> list[Episode]:
+    """A sample of those that learn, with each way to end, short ones and late ones."""
+    kinds: dict[tuple[bool, bool], list[Episode]] = {}
+    for episode in reversed(history.learning):
+        kinds.setdefault((episode.terminated, episode.truncated), []).append(episode)
+    chosen = {min(history.learning, key=lambda e: e.T), history.learning[0]}
+    for episodes in kinds.values():
+        before = np.cumsum([0, *(episode.T for episode in episodes)])
+        chosen.update(episodes[: np.searchsorted(before, SAMPLE_STEPS / len(kinds))])
+    return sorted(chosen, key=lambda episode: episode.first)
+
+
+def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> list[Fit]:
+    """The known faults that give every update."""
+    settings, free = hypothesis
+    settings = settings.with_numbers({k: float(np.ravel(settings.numbers[k])[-1]) for k in free})
+    search = fit_schedules if varying else fit
+    trials = (replace(settings, suspect=suspect) for suspect in known_faults(settings))
+    return list(filter(None, (search(history, t, free, history.learning) for t in trials)))
+
+
+def pairs(history: History, settings: Settings) -> list[Fit]:
+    """The pairs of known faults that give every update."""
+    every = [c for c in looks(history, settings, some_episodes(history)) if c.observed or c.wrong]
+    ends = [look for look in every if look.look == look.episode.T]
+    sample = list({id(c): c for c in (*_spread(every), *_spread(ends))}.values())
+    sample.sort(key=lambda look: (look.is_open, len(look.updates)))
+
+    def trial(suspect: Suspect, look: Comparison) -> Trial:
+        faulty = replace(settings, suspect=suspect)
+        own = next(alternatives(history, faulty, look))
+        if own is None:
+            return Trial(False, True)
+        differs = [u[1:] for u in own.updates] != [u[1:] for u in look.updates]
+        if own.wrong and own.is_open:
+            return Trial(None, True)
+        return Trial(not own.wrong, differs)
+
+    editing = [s for s in known_faults(settings) if s.fault and s.fault.edits]
+    likely = islice(fitting(editing, sample, trial), SAMPLE)
+    fits = (fit(history, replace(settings, suspect=s), (), history.learning) for s in likely)
+    return list(filter(None, fits))

@@ -1,0 +1,312 @@
+"""The specification, run in step with a watched episode.
+
+At each look its updates are compared with the watched ones and then forgotten, so that it goes on
+from the user's table. Nothing compounds.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from nstep.auditing.claim import Settings
+from nstep.auditing.updates.choices import Choices, epsilon_greedy, greedy_candidates
+from nstep.auditing.updates.history import Episode, History
+
+SINGLE_PRECISION = 1e-6
+"""A reward, α or γ may have passed through float32, whatever the table is made of."""
+
+LEFT = (
+    "An episode that your loop left early dropped the updates that were still pending.",
+    "An episode that your loop left early got all of its updates, as after a time limit.",
+    "An episode that your loop left early dropped the pending updates and that of its last step.",
+)
+
+
+class Update(NamedTuple):
+    """One update of the reference."""
+
+    tau: int
+    entry: int
+    old: float
+    new: float
+    alpha: float
+
+
+@dataclass(slots=True)
+class Comparison:
+    """The reference's updates between two looks, beside the changes that were seen."""
+
+    episode: Episode
+    since: int
+    look: int
+    updates: list[Update]
+    observed: dict[int, float]
+    errors: dict[int, tuple[float, float]]
+    """For each entry that either changed: yours less the reference's, and the tolerance."""
+    is_open: bool
+    """Whether a choice was made that could have been made otherwise."""
+    is_blind: bool
+    """Whether it read a value that is unknown or not finite."""
+    leaving: str
+    choices: Choices
+
+    @property
+    def wrong(self) -> list[int]:
+        """The entries that differ."""
+        return [k for k, (error, tolerance) in self.errors.items() if not abs(error) <= tolerance]
+
+
+class _Stop(Exception):
+    """Leaves the specification's loop."""
+
+
+class Indexed:
+    """A function, called with square brackets."""
+
+    def __init__(self, function: Callable[[Any], Any], shape: tuple[int, ...] = ()) -> None:
+        self.function, self.shape = function, shape
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.function(place)
+
+
+class Shadow:
+    """The `World`, the `Behaviour` and the `Table` of the specification's learner."""
+
+    def __init__(
+        self, history: History, settings: Settings, episode: Episode, choices: Choices
+    ) -> None:
+        self.history, self.settings, self.episode, self.choices = (
+            history,
+            settings,
+            episode,
+            choices,
+        )
+        self.numbers = settings.in_episode(episode.number)
+        self.n, self.spec = settings.n or 1, settings.spec
+        self.shape = len(history.run.states), history.width
+        self.policy = Indexed(lambda state: self._behaviour_row(state, None))
+        self._unseen = self.numbers.get("start", 0.0)
+        self._A = episode.A
+        self._rows: dict[int, Any] = {}
+        self._remaining: Counter[int] | None = None
+        self._open_until, self._own_choices, self._leaving = -1, 0, ""
+        self._forget()
+
+    def play(self, on_look: Callable[[Comparison], bool], first: int = 0) -> None:
+        """Run from step `first`, for as long as `on_look` returns true."""
+        self.t = self._tau = first
+        self._look = first + self.settings.delay if first else 0
+        self._on_look, self._begun = on_look, first
+        learn = self.spec.ALGORITHMS[self.settings.id].learner()
+        alpha, gamma = self.numbers["alpha"], self.numbers["gamma"]
+        fixed = self.settings.target
+        pi = Indexed(self._target_row if fixed is None else lambda state: fixed[state].tolist())
+        with suppress(_Stop):
+            try:
+                learn(self, self, self, pi, self.n, alpha, gamma)
+            except (ArithmeticError, ValueError, IndexError):  # As a faulty copy may.
+                self._written[-1] = math.inf, 0.0
+            self._compare(min(self.t + self.settings.delay, self.episode.T))
+
+    def repeat(self, earlier: Comparison, gives_up: bool = False) -> Comparison | None:
+        """The same look again. If it `gives_up`, it stops at the first wrong update, with None."""
+        found = []
+        self._target = earlier
+        self._remaining = Counter(u.entry for u in earlier.updates) if gives_up else None
+        first = earlier.since - self.settings.delay - self.n if earlier.since else 0
+        self.play(lambda c: c.look < earlier.look or bool(found.append(c)), max(first, 0))
+        return found[0] if found else None
+
+    # The world
+
+    def start(self) -> int:
+        return self.episode.S[self.t]
+
+    def step(self, action: int) -> tuple[float, int, bool, bool]:
+        e, t = self.episode, self.t
+        if t == e.T or ((t > self._begun or not t) and 0 < t + self.settings.delay < e.T):
+            self._compare(min(t + self.settings.delay, e.T))
+        is_last, truncated = t + 1 == e.T, e.truncated
+        if is_last and not (e.terminated or e.truncated):
+            self._leaving = self._pick_for_good(LEFT)
+            if self._leaving == LEFT[2]:
+                self._compare(e.T)
+            truncated = self._leaving == LEFT[1]
+        self.t += 1
+        self._rows.clear()
+        return e.R[t], e.S[t + 1], is_last and e.terminated, is_last and truncated
+
+    # The behaviour
+
+    def choose(self, state: int) -> int:
+        if self._A[self.t] < 0:
+            values = self._values(state, self._clock)
+            likeliest = sorted(values, key=values.__getitem__, reverse=True)
+            self._A = [*self._A[:-1], self._pick_for_good(likeliest)]
+        return self._A[self.t]
+
+    def probability(self) -> float:
+        """An ε-greedy b may have chosen before the update of the last step, or after it."""
+        e, t, settings = self.episode, self.t, self.settings
+        stores_choices = len(self.choices.made) > self._own_choices
+        self._rows.clear()
+        if e.b[t] > 0 or not settings.has_behaviour_policy:
+            options = [e.b[t] if e.b[t] > 0 or settings.algorithm.needs_behaviour else 1.0]
+        elif settings.behaviour is not None:
+            options = [float(settings.behaviour[e.S[t], self._A[t]])]
+        else:
+            clocks = e.first + max(t - 1, 0), e.first + min(t, e.T - 1)
+            rows = (row for clock in clocks for row in self._behaviour_rows(e.S[t], clock))
+            options = list(dict.fromkeys(row[self._A[t]] for row in rows))
+        self._size += 0 * options[0]
+        return self._pick_for_good(options, stores_choices)
+
+    def sigma(self) -> float:
+        """A σ that is unknown may be drawn from 0 and 1 at each step."""
+        if not math.isnan(given := self.episode.sigma[self.t]):
+            return given
+        if "sigma" in self.numbers or not self.settings.algorithm.needs_sigma:
+            return self.numbers.get("sigma", 1.0)
+        return self._pick_for_good(
+            [0.0, 1.0, self.episode.sigma[self.t - 1]][: 2 + self.settings.has_sigma]
+        )
+
+    # The table
+
+    def __getitem__(self, place: Any) -> float:
+        entry = place[0] * self.shape[1] + place[1] if type(place) is tuple else place
+        value = self._value(entry)
+        self._size += abs(value)
+        return value
+
+    def __setitem__(self, place: Any, new: float) -> None:
+        entry = place[0] * self.shape[1] + place[1] if type(place) is tuple else place
+        old, alpha, e = self._value(entry), self.numbers["alpha"], self.episode
+        if "decay" in self.numbers:
+            clock = e.first + (self.t if self.settings.counts_visits else self._tau + 1)
+            later_visits = max(self.history.visits(entry, clock) - 1, 0)
+            share = abs(1 + self.numbers["decay"] * later_visits) ** -self.numbers["power"]
+            new, alpha = old + share * (new - old), alpha * share
+        self._updates.append(Update(self._tau, entry, old, new, alpha))
+        self._tau += 1
+        size = self._size + max(map(abs, e.R[max(self.t - self.n, 0) : self.t]))
+        sightings = self.history.sightings
+        tolerance = SINGLE_PRECISION * (abs(new - old) + abs(alpha) * size)
+        tolerance += 4 * sightings.precision * (size + abs(new)) + sightings.rounding * (3 + self.n)
+        self._slack += tolerance
+        self._is_blind |= not math.isfinite(size)
+        self._written[entry], self._size = (new, self._slack), 0.0
+        self._close_update(entry, new)
+
+    def copy(self) -> Any:
+        """The table as the episode began. Some faults ask for it."""
+        history, first, width = self.history, self.episode.first, self.shape[1]
+
+        def value(place: Any) -> float:
+            entry = place[0] * width + place[1] if type(place) is tuple else place
+            return history.value(entry, first, self._unseen)
+
+        return Indexed(value, self.shape)
+
+    # Comparing
+
+    @property
+    def _clock(self) -> int:
+        return self.episode.first + self._look
+
+    def _value(self, entry: int) -> float:
+        if entry in self._written:
+            return self._written[entry][0]
+        return self.history.value(entry, self.episode.first + self._look, self._unseen)
+
+    def _close_update(self, entry: int, new: float) -> None:
+        """Take the watched value if it is this one but for rounding, so that its ties are kept."""
+        e = self.episode
+        due = min(self.t + self.settings.delay, e.T)
+        seen = self.history.value(entry, e.first + due, self._unseen)
+        if agrees := abs(seen - new) <= self._slack:
+            self._written[entry] = seen, self._slack
+        if self._remaining is not None and due >= self._target.look:
+            self._remaining[entry] -= 1
+            if not self._remaining[entry] and not (agrees or self._is_blind or self._leaving):
+                raise _Stop
+        if self._remaining is not None and (agrees or due < self._target.look):
+            self.choices.commit(self._own_choices)
+        if len(self.choices.made) > self._own_choices:
+            self._open_until = max(self._open_until, self.t)
+        self._own_choices = len(self.choices.made)
+        self._rows.clear()
+
+    def _compare(self, look: int) -> None:
+        e, history, clock = self.episode, self.history, self._clock
+        if look > e.seen:
+            raise _Stop
+        observed = history.changed(clock, e.first + look)
+        errors = {}
+        for entry in observed.keys() | self._written.keys():
+            old = history.value(entry, clock, self._unseen)
+            expected, tolerance = self._written.get(entry, (old, 0.0))
+            if not math.isnan(old) and not (self._is_blind and entry in self._written):
+                error = observed.get(entry, old) - expected
+                errors[entry] = (error, tolerance) if entry >= 0 else (math.inf, 0.0)
+        is_open = self._open_until > self._look - self.settings.delay
+        flags = is_open, self._is_blind, self._leaving, self.choices
+        goes_on = self._on_look(
+            Comparison(e, self._look, look, self._updates, observed, errors, *flags)
+        )
+        if not goes_on or look == e.T:
+            raise _Stop
+        self._look = look
+        self._forget()
+
+    def _forget(self) -> None:
+        self._written: dict[int, tuple[float, float]] = {}
+        self._updates: list[Update] = []
+        self._size, self._slack, self._is_blind = 0.0, 0.0, False
+
+    # Policies and choices
+
+    def _pick_for_good(self, options: Any, is_open: bool = False) -> Any:
+        """A choice that is stored, and so counts for the next n updates."""
+        option = self.choices.pick(options)
+        if is_open or len(options) > 1:
+            self._open_until = self.t + self.n
+        self._own_choices = len(self.choices.made)
+        return option
+
+    def _values(self, state: int, clock: int | None) -> dict[int, float]:
+        """A state's action values at a look, or with no `clock` as they stand."""
+        history, row = self.history, state * self.shape[1]
+        if clock is None:
+            return {a: self._value(row + a) for a in history.available[state]}
+        return {a: history.value(row + a, clock, self._unseen) for a in history.available[state]}
+
+    def _target_row(self, state: int) -> Any:
+        if state not in self._rows or self.choices.rule.draws_at_each_reading:
+            values, greedy = self._values(state, None), None
+            self._size += 0 * sum(values.values())
+            if not self.choices.rule.target_splits:
+                window = range(max(self.t - self.n - 1, 0), self.t + 1)
+                taken = [self._A[k] for k in window if self.episode.S[k] == state]
+                options = greedy_candidates(values, taken)
+                is_settled = self.settings.ties or self.settings.id == "expected-sarsa"
+                greedy = options[0] if is_settled else self.choices.pick(options)
+            epsilon = self.numbers["epsilon"]
+            self._rows[state] = epsilon_greedy(self.spec, values, epsilon, greedy, self.shape[1])
+        return self._rows[state]
+
+    def _behaviour_rows(self, state: int, clock: int | None) -> list[Any]:
+        values, epsilon = self._values(state, clock), self.numbers["behaviour_epsilon"]
+        options: list[Any] = greedy_candidates(values, [self._A[self.t]])
+        if self.choices.rule.behaviour_splits or self.settings.ties:
+            options = [None if self.choices.rule.behaviour_splits else options[0]]
+        return [epsilon_greedy(self.spec, values, epsilon, a, self.shape[1]) for a in options]
+
+    def _behaviour_row(self, state: int, clock: int | None) -> Any:
+        if self.settings.behaviour is not None:
+            return self.settings.behaviour[state].tolist()
+        return self.choices.pick(self._behaviour_rows(state, clock))
