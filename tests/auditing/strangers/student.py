@@ -38,9 +38,10 @@ class Student:
 
     def episodes(self, env, Q):
         """The first state of each episode of training, with evaluations in between."""
-        for self.episode in range(1, self.plan.episodes + 1):
+        for episode in range(1, self.plan.episodes + 1):
+            self.episode = episode
             yield self.reset(env)
-            if self.plan.evaluates and self.episode % 3 == 0:
+            if self.plan.evaluates and episode % 3 == 0:
                 self.evaluate(env, Q)
 
     def reset(self, env):
