@@ -38,10 +38,9 @@ def fitting(
         return pairs
     # One bug can bring out another, as n + 1 steps do a missing flush at n = 1.
     closest = max(suspects, key=search.wrong_answers_given)
-    others = [other for other in suspects if other is not closest]
-    return search.fitting_pairs(
-        (closest, other) for other in others if search.wrong_answers_given(closest)
-    )
+    if not search.wrong_answers_given(closest):
+        return []
+    return search.fitting_pairs((closest, other) for other in suspects if other is not closest)
 
 
 class _Search(Generic[Answer]):

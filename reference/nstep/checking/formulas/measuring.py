@@ -7,6 +7,7 @@ least squares on a few more requests than there are quantities gives each quanti
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -66,6 +67,11 @@ class Weights(NamedTuple):
     tolerance: float
 
     @property
+    def terms(self) -> int:
+        """How many terms the two formulas have."""
+        return sum(abs(w) > self.tolerance for w in (*self.yours.values(), *self.right.values()))
+
+    @property
     def error(self) -> Array:
         """What each weight has too much."""
         return np.array([self.yours[name] - right for name, right in self.right.items()])
@@ -96,15 +102,9 @@ class Experiment:
         replies = answered(self.ask, [request | {"input": given} for given in inputs])
         yours, right = zip(*map(self._numbers, inputs, replies), strict=True)
         places = self._places = self._places or [p for p, x in right[0].items() if not np.isnan(x)]
-        return Answers(
-            [c.values | q.values for c, q in zip(settings, drawn, strict=True)],
-            list(drawn[0].values),
-            places,
-            *(
-                np.array([[n.get(p, np.nan) for p in places] for n in side])
-                for side in (yours, right)
-            ),
-        )
+        arrays = (np.array([[n.get(p, np.nan) for p in places] for n in s]) for s in (yours, right))
+        values = [c.values | q.values for c, q in zip(settings, drawn, strict=True)]
+        return Answers(values, list(drawn[0].values), places, *arrays)
 
     def weights(self, setting: Constants) -> dict[Place, Weights | str]:
         """The weights in each number at one setting, or else why it has none."""
@@ -120,10 +120,7 @@ class Experiment:
         x = np.array([[*(values[name] for name in quantities), 1] for values in answers.values])
         # A quantity that earlier ones determine, as max_a Q is by a greedy action's Q, is left out.
         is_new = abs(np.diag(np.linalg.qr(x, mode="r"))) > FINEST
-        x, names = (
-            x[:, is_new],
-            [n for n, new in zip([*quantities, ""], is_new, strict=True) if new],
-        )
+        x, names = x[:, is_new], list(compress([*quantities, ""], is_new))
         inverse = np.linalg.pinv(x)
         found: dict[Place, Weights | str] = {}
         for k, place in enumerate(answers.places):

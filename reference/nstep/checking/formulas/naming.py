@@ -89,7 +89,8 @@ class Namer:
         for known in (Product(sign) * base for base in self._named for sign in (1, -1)):
             if (abs(known.value(self.constants) - weight) <= tolerance).all():
                 return known
-        luck = np.prod(tolerance / np.maximum(abs(weight), tolerance)) * len(self._named)
+        evidence = weight if np.ptp(weight) > 2 * tolerance else weight[:1]
+        luck = np.prod(tolerance / np.maximum(abs(evidence), tolerance)) * len(self._named)
         found = [
             Product(sign) * base * operation.symbols(self._product(i), self._product(j))
             for base in self._named
