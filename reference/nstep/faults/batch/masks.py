@@ -37,6 +37,15 @@ def _implied_values(row: Row) -> list[Any]:
     return values
 
 
+def _spans(row: Row) -> list[tuple[int, int]]:
+    """Each kept step, and where the masked steps that follow it stop."""
+    return list(pairwise([*kept_steps(row["mask"]), len(row["mask"])]))
+
+
+def _padded_ends(row: Row) -> list[tuple[int, int]]:
+    return [(t, end) for t, end in _spans(row) if row["terminated"][t] and end > t + 1]
+
+
 def _zero_masked_steps(row: Row) -> None:
     for name in ("rewards", "values"):
         row[name][:] = [x if keep else 0 for x, keep in zip(row[name], row["mask"], strict=True)]
@@ -45,9 +54,8 @@ def _zero_masked_steps(row: Row) -> None:
 def _unmask(row: Row) -> None:
     """Every step counts, a next value is `values[t + 1]`, and padding is part of the episode."""
     mask, terminated = row["mask"], row["terminated"]
-    last = max(kept_steps(mask), default=0)
-    if terminated[last] and last < len(mask) - 1:
-        terminated[last], row["truncated"][last], terminated[-1] = False, False, True
+    for t, end in _padded_ends(row):
+        terminated[t], row["truncated"][t], terminated[end - 1] = False, False, True
     for t in range(len(mask) - 1):
         if not (mask[t] and mask[t + 1]):
             row["next_values"][t] = row["values"][t + 1]
@@ -60,13 +68,13 @@ def _end_at_gaps(row: Row) -> None:
 
 
 def _bootstrap_from_padding(row: Row) -> None:
-    last = max(kept_steps(row["mask"]), default=0)
-    if row["terminated"][last] and last < len(row["mask"]) - 1:
-        row["terminated"][last], row["next_values"][last] = False, row["values"][last + 1]
+    for t, _ in _padded_ends(row):
+        row["terminated"][t], row["truncated"][t] = False, True
+        row["next_values"][t] = row["values"][t + 1]
 
 
 def _add_masked_rewards(row: Row) -> None:
-    for t, following in pairwise([*kept_steps(row["mask"]), len(row["mask"])]):
+    for t, following in _spans(row):
         row["rewards"][t] = sum(row["rewards"][t:following])
 
 
