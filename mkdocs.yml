@@ -45,8 +45,9 @@ extra_javascript:
 
 plugins:
   - search:
-      # A hyphen and the point of 7.16 separate nothing, so ids and equation numbers stay whole.
-      separator: '[\s,:;!?=\[\]()"`/]+|\.(?!\d)'
+      # The point of 7.16 separates nothing. A page's `tags` outrank all other text, so they
+      # hold only words that are in no fault's id.
+      separator: '[\s\-,:;!?=\[\]()"`/]+|\.(?!\d)'
   - mkdocstrings:
       handlers:
         python:
@@ -124,6 +125,7 @@ nav:
       - reference/protocol.md
       - reference/commands.md
       - reference/api.md
+      - reference/specification.md
       - reference/limits.md
       - reference/strength.md
       - reference/speed.md

@@ -23,7 +23,7 @@ def counts() -> str:
     """The size of each part of the project, as links from the first page."""
     figures = (
         (len(ALGORITHMS), "algorithms", "family.md"),
-        (sum(claim.holds for claim in CLAIMS.values()), "claims proved", "proofs.md"),
+        (sum(claim.holds and not claim.lemma for claim in CLAIMS.values()), "claims proved", "proofs.md"),
         (len(cases.golden()), "golden cases", "reference/cases.md"),
         (len(FAULTS), "faults known by name", "pitfalls.md"),
     )

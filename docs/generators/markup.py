@@ -33,6 +33,7 @@ def mathml(latex: str, display: bool = False) -> str:
     """
     formula, _, tag = latex.strip().replace(r"\bar V", r"\overline V").partition(r"\tag{")
     math = _CONVERTER.convert_with_local_state(formula, displaystyle=display)
+    math = math.replace("\N{COMBINING LOW LINE}", "\N{OVERLINE}")
     if len(formula) > LONGEST_UNBROKEN:
         math = _breakable(math, display)
     label = tag and f'<span class="number">({tag.removesuffix("}")})</span>'

@@ -8,7 +8,7 @@ from nstep.cases.problem import algorithms_of
 from nstep.faults.catalogue import FAULTS
 from nstep.faults.fault import Fault, Symptom
 from nstep.faults.matrix import HIDDEN, stored_matrix
-from nstep.faults.suspects import of_fault
+from nstep.faults.suspects import of_fault, suspects
 from nstep.spec import ALGORITHMS
 
 SHOWN = 5
@@ -45,6 +45,8 @@ def page(*commonest: str) -> str:
         parts += [f"### {plain(symptom.value)} {{ #{_anchor(symptom)} }}", *map(_fault, faults)]
     return blocks(
         *parts,
+        "### Right, but not what you meant",
+        *_others(),
         "## Which cases catch each bug { #the-matrix }",
         "Each number counts the golden cases of an algorithm on which a bug gives a wrong answer "
         "or crashes. An empty cell means that the bug isn't tried there.",
@@ -81,10 +83,23 @@ def _fault(fault: Fault) -> str:
         f"The smallest case that shows it is `{smallest}`. It can be in {_who(fault)}.",
     )
     body = blocks(plain(suspect.explanation), f"**Fix.** {plain(fault.fix)}", unsearched(details))
-    # As a heading, the title is a search result of its own.
-    title = f'<h4 id="{fault.id}">{_title(fault)} <code>{fault.id}</code></h4>'
-    summary = f"<summary>{title}{_badge(fault)}</summary>"
-    return blocks(f'<details class="fault" markdown>{summary}', body, "</details>")
+    return _entry(fault.id, _title(fault) + _badge(fault), body)
+
+
+def _entry(id: str, title: str, body: str) -> str:
+    """As a heading, the id is a search result of its own."""
+    summary = f"<summary data-search-exclude>{title}</summary>"
+    heading = f"#### {id} {{ #{id} }}"
+    return blocks(f'<details class="fault" markdown>{summary}', heading, body, "</details>")
+
+
+def _others() -> list[str]:
+    """What a report says of code that is right for another n, or as another algorithm."""
+    found = {s.id: s for s in suspects("sarsa") if s.id.startswith("n-")}.values()
+    return [
+        *(_entry(s.id, plain(s.headline), blocks(plain(s.explanation), plain(s.fix))) for s in found),
+        "An id such as `is-expected-sarsa` says that your code is right, but as that algorithm.",
+    ]
 
 
 def _badge(fault: Fault) -> str:

@@ -38,7 +38,7 @@ def search(new_page):
         expect(results).to_have_count(0)
         box.fill(text)
         box.press("End")
-        expect(results.first).to_be_visible(timeout=60_000)
+        expect(results.first).to_be_visible(timeout=20_000)
         return results.first
 
     yield search
