@@ -91,7 +91,9 @@ def turned(operands: tuple[Any, ...]) -> tuple[Any, ...]:
 def _on_rows(recursion: Recursion, operands: Any, n: int, steps: int, width: int) -> Run:
     """`prepare`, for arrays with two axes whose columns are evenly spaced."""
     shape, dtype, two = operands[2].shape, operands[2].dtype, len(recursion.results) == 2
-    key = recursion, *_way(n, width), _spacing(operands), dtype, tuple(map(type, operands))
+    (way, stride), spacing = _way(n, width), _spacing(operands)
+    assert spacing is not None
+    key = recursion, way, stride, spacing, dtype, tuple(map(type, operands))
     if key not in _kernels:
         from nstep.batch.loops import build
 

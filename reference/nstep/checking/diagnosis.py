@@ -55,7 +55,7 @@ def diagnose(results: list[Result]) -> list[Diagnosis]:
         answers = [r for r in compared if r.case.algorithm == algorithm and r.case.level in levels]
         answers.sort(key=lambda result: len(str(result.case.input)))
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            explanations = fitting(_in_both_styles(algorithm), answers, _trial)
+            explanations = fitting(in_both_styles(algorithm), answers, _trial)
         diagnoses.append(Diagnosis(algorithm, explanations, levels, len(answers)))
     return diagnoses
 
@@ -72,7 +72,7 @@ def paragraphs(diagnoses: list[Diagnosis]) -> list[str]:
     ]
 
 
-def _in_both_styles(algorithm: str) -> list[Suspect]:
+def in_both_styles(algorithm: str) -> list[Suspect]:
     """A bug at an episode's end gives other numbers in code that reads `values[t + 1]`."""
     known, style = suspects(algorithm), FAULTS["batch-bootstrap-after-reset"]
     return known + [

@@ -129,18 +129,15 @@ def batch_action_values(f: ModuleType, s: StreamWindow) -> Pairs:
     Hypothesis: `nstep.batch` carries that $X_{t+1}$.
     Step: So it gives the same two numbers at $t$."""
     t, Q, pi, rho, sigma = s.t, s.taken, s.target, s.rho, s.column("σ@")
-    for kind, function, columns, trace in (
-        (text.TRACES, f.off_policy_returns, [pi], lambda k: pi[k]),
-        (text.TREE_BACKUP, f.tree_backup_returns, [pi], lambda k: pi[k]),
-        (text.RETRACE, f.retrace_returns, [rho], lambda k: s.run(min, 1, rho[k])),
-        (
-            text.Q_SIGMA,
-            f.q_sigma_returns,
-            [pi, rho, sigma],
-            lambda k: sigma[k] * rho[k] + (1 - sigma[k]) * pi[k],
-        ),
+    least = s.each(lambda k: s.run(min, 1, rho[k]))
+    mixed = s.each(lambda k: sigma[k] * rho[k] + (1 - sigma[k]) * pi[k])
+    for kind, function, columns, c in (
+        (text.TRACES, f.off_policy_returns, [pi], pi),
+        (text.TREE_BACKUP, f.tree_backup_returns, [pi], pi),
+        (text.RETRACE, f.retrace_returns, [rho], least),
+        (text.Q_SIGMA, f.q_sigma_returns, [pi, rho, sigma], mixed),
     ):
         G, later = s.returns(function, Q, _next_values(s), *columns, s.lam)
-        tail = 0 if s.single else trace(t + 1) * (later - Q[t + 1])
+        tail = 0 if s.single else c[t + 1] * (later - Q[t + 1])
         solved = _solved(s, kind, tail, V=Q[t], sigma=sigma[t])
-        yield from zip((trace(t) * (G - Q[t]), G), solved, strict=True)
+        yield from zip((c[t] * (G - Q[t]), G), solved, strict=True)

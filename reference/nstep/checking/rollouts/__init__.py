@@ -1,0 +1,1 @@
+"""Judging the advantages or targets that a training loop has computed for a real rollout."""
