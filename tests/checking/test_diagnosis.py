@@ -124,6 +124,12 @@ def test_two_bugs_at_once_are_both_named(algorithm, level, pair):
     assert set(named(results_of(solve, algorithm, level))) == pair
 
 
+def test_a_pair_that_would_never_stop_is_stopped():
+    pair = suspect_of("sarsa", "flush-dropped", "flush-repeats-update")
+    output = pair.output("updates", CASES["updates/sarsa/paper-n2"].input)
+    assert len(output["updates"][0]) < 20
+
+
 def test_a_bug_has_the_same_name_in_code_that_reads_the_next_item_of_values():
     def ignoring_time_limits(request):
         never = np.zeros_like(request["input"]["truncated"])

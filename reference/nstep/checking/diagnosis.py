@@ -32,7 +32,6 @@ class Diagnosis:
     """The levels with a wrong answer. One with none may well run other code."""
     answers: int
     """How many answers were given at those levels."""
-    fits_untagged: tuple[Suspect, ...] = ()
 
     @property
     def fits(self) -> list[Suspect]:

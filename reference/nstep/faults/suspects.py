@@ -1,6 +1,6 @@
 """What wrong answers might be the right answers to: a known fault, another algorithm, another n."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
@@ -14,7 +14,11 @@ from nstep.faults.diffs import changed_lines
 from nstep.faults.edits import Edit, EditError, edited_definitions, edits_for
 from nstep.faults.fault import Fault
 from nstep.faults.patching import patched_spec
+from nstep.faults.places import LOOPS, after
 from nstep.spec import ALGORITHMS
+
+_BACKSTOP = after("tau = $time", "if t > T + n:\n    break", LOOPS)
+"""Two faults that each change when a loop stops may together never stop it."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +131,10 @@ def both(first: Suspect, second: Suspect) -> Suspect | None:
     return None
 
 
-def _edits(faults: Iterable[Fault], algorithm: str) -> tuple[Edit, ...]:
-    return edits_for(tuple(edit for fault in faults for edit in fault.edits), algorithm)
+def _edits(faults: Sequence[Fault], algorithm: str) -> tuple[Edit, ...]:
+    edits = tuple(edit for fault in faults for edit in fault.edits)
+    needs_backstop = len(faults) > 1 and algorithm in ALGORITHMS
+    return edits_for((*edits, _BACKSTOP) if needs_backstop else edits, algorithm)
 
 
 def _lookalikes(algorithm: str) -> list[str]:

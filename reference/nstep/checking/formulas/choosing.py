@@ -54,7 +54,8 @@ class Findings:
         places = list(compress(answers.places, answers.wrong[worst]))
         self.answered = True
         self.wrong += [experiment.example] if places else []
-        tags, earlier = experiment.example.tags, []
+        tags = experiment.example.tags
+        earlier: list[Weights] = []
         for place, weights in self._simplest_first(experiment, settings[0], places):
             ways = _ways(place, [weights])
             if not (ways <= self._ways_shown(tags) or _follows_from(earlier, weights)):

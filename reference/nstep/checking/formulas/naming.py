@@ -40,7 +40,7 @@ class _Operation(NamedTuple):
         return shared * Product(1, (((a / shared, Product(self.sign) * b / shared), 1),))
 
     def numbers(self, a: Array, b: Array) -> Array:
-        return a * b**self.sign if self.scales else a + self.sign * b
+        return np.asarray(a * b**self.sign if self.scales else a + self.sign * b)
 
 
 _SCALINGS = [_Operation(True, 1), _Operation(True, -1)]
