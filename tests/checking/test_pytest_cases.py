@@ -23,5 +23,5 @@ def test_each_case_is_a_test_of_the_users_own_suite(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest"]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "4 failed, 6 passed, 1 skipped, 1 xfailed" in output
-    assert "Your td is correct for n+1." in output
+    assert "[n-plus-one]" in output
     assert "No case was compared." in output

@@ -52,7 +52,8 @@ class Host:
     def describe(self, message: dict[str, Any]) -> dict[str, Any]:
         """The signature, the source and the surroundings of the function, or of its `method`."""
         callee = getattr(self.target, message["method"]) if "method" in message else self.callee
-        names = getattr(getattr(self.function, "__code__", None), "co_names", ())
+        code, scope = (getattr(self.function, name, {}) for name in ("__code__", "__globals__"))
+        names = getattr(code, "co_names", ())
         helpers = [inspect.getattr_static(self.owner, name, None) for name in names]
         return {
             "name": getattr(self.function, "__name__", "function"),
@@ -63,7 +64,8 @@ class Host:
             ],
             "sources": [_source(f) for f in (self.function, *filter(inspect.isfunction, helpers))],
             "attributes": dir(self.owner),
-            "closure": getattr(getattr(self.function, "__code__", None), "co_freevars", ()),
+            "closure": getattr(code, "co_freevars", ()),
+            "not_settings": [n for n in names if callable(scope.get(n)) or n in sys.modules],
             "libraries": [name for name in LIBRARIES if name in sys.modules],
         }
 

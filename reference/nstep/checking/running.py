@@ -18,6 +18,7 @@ from nstep.checking.implementations import (
     Implementation,
     InProcess,
     Target,
+    Unusable,
     as_arguments,
     started,
 )
@@ -86,6 +87,8 @@ def check(
     with started(implementation, timeout, interpreter) as running:
         subject = _subject(running, stated, selection, precision)
         own = [case for case in chosen if case.algorithm in subject.algorithms]
+        if isinstance(subject.implementation, Unusable):
+            own = chosen[:1]
         report = Report(
             run_cases(subject.implementation, own or chosen, precision),
             subject,

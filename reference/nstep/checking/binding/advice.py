@@ -1,7 +1,6 @@
 """What to tell the user about a binding, or where there is none."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from nstep.checking.binding.arguments import SETTINGS
@@ -79,10 +78,14 @@ def own_error(failures: list[Reply]) -> Reply | None:
 
 def why_nothing_runs(failures: list[Reply]) -> str:
     """What came of the shapes that were tried."""
-    errors = Counter(reply.content for reply in failures if reply.kind != "output")
-    if errors.total() < len(failures):
+    if any(reply.kind == "output" for reply in failures):
         return "it runs, but gives no result with one number for each step"
-    return f"it raised on every shape of arrays, most often:\n{errors.most_common(1)[0][0]}"
+
+    def lines_reached(error: str) -> list[int]:
+        return [int(number) for number in re.findall(r", line (\d+)", error)]
+
+    furthest = max((reply.content for reply in failures), key=lines_reached)
+    return f"it raised on every shape of arrays. It came furthest here:\n{furthest}"
 
 
 def missing_input(signature: Signature, reading: Reading) -> str:
@@ -95,7 +98,7 @@ def missing_input(signature: Signature, reading: Reading) -> str:
         return "none of its arguments is named like the rewards"
     if not reading.labels("gamma", "discounts"):
         return "it takes no γ, and the cases have several. Make γ an argument"
-    if re.search(r"\b(gae|generali[sz]ed|lambda)\b", words(signature.name)):
+    if re.search(r"\b(gae|generali[sz]ed|lambda (return|target|value))\b", words(signature.name)):
         return "" if reading.labels("lambda") else "it takes no λ. Make λ an argument"
     return ""
 

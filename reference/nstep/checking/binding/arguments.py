@@ -8,7 +8,7 @@ import numpy as np
 
 from nstep.checking.binding.binding import Binding
 from nstep.checking.binding.roles import FLAGS
-from nstep.checking.binding.signature import Signature
+from nstep.checking.binding.signature import Input, Signature
 from nstep.checking.binding.steps import Row, Step
 
 Recipe = dict[str, Any]
@@ -56,7 +56,7 @@ class Call:
     def message(self, signature: Signature) -> dict[str, Any]:
         """What the host is sent."""
         recipes = {label: {"value": value} for label, value in self.binding.constants.items()}
-        recipes |= {label: self._recipe(label, role) for label, role in self.binding.roles.items()}
+        recipes |= {label: self._recipe(signature.inputs[label]) for label in self.binding.roles}
         tree: dict[str, Any] = {"self": {"fields": {}}} if "self" in signature.parameters else {}
         for label, recipe in recipes.items():
             *parents, name = signature.inputs[label].path
@@ -67,9 +67,11 @@ class Call:
         arguments = {name: tree.pop(name) for name in signature.parameters if name in tree}
         return {"arguments": arguments, "globals": tree}
 
-    def _recipe(self, label: str, role: str) -> Recipe:
-        steps = len(self.rows[0])
+    def _recipe(self, item: Input) -> Recipe:
+        role, steps = self.binding.roles[item.label], len(self.rows[0])
         counts = {"steps": steps, "envs": len(self.rows), "index": self.index}
+        if role == "states":
+            return {"value": list(range(steps + 1))}
         if role in counts:
             return {"value": counts[role]}
         if role == "n":
@@ -77,9 +79,9 @@ class Call:
         if role in SETTINGS:
             return {"value": float(self.settings.get(SETTINGS[role], 1))}
         is_integer = role == "rewards" and self.integer_rewards
-        dtype = "int32" if is_integer else self.binding.dtypes.get(label, "float64")
+        dtype = "int32" if is_integer else self.binding.dtypes.get(item.label, "float64")
         array = np.array([self._series(role, row) for row in self.rows], dtype)
-        return self._contained(array, role)
+        return self._contained(array, role, item.library)
 
     def _series(self, role: str, row: Row) -> list[float]:
         binding, blank = self.binding, Step(row[0].gamma)
@@ -114,9 +116,13 @@ class Call:
             return step.truncated and not step.terminated  # Beside `done`, it says which end it is.
         return _OF_STEP[role](step)
 
-    def _contained(self, array: Any, role: str) -> Recipe:
+    def _contained(self, array: Any, role: str, annotation: str | None) -> Recipe:
         """The recipe for an array `[N, T]`, in the layout and the container of the binding."""
-        layout, (library, in_list, only_values) = self.binding.layout, self.binding.container
+        layout, (library, in_list, annotated, only_values) = (
+            self.binding.layout,
+            self.binding.container,
+        )
+        library = annotation if annotated and annotation is not None else library
         array = {"TN": array.T, "NT": array}.get(layout[:2], array[0])
         array = array[..., None] if "1" in layout else array
         is_last = role.startswith("last-")

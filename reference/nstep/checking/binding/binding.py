@@ -27,12 +27,15 @@ class Container(NamedTuple):
     """`numpy`, `torch` or `jax`, or "" for plain lists."""
     in_list: bool = False
     """Whether there is a list, with an array for each step."""
+    annotated: bool = False
+    """Whether an argument's annotation overrides that."""
     only_values: bool = False
     """Whether all but the critic's values are plain lists."""
 
     def __str__(self) -> str:
         names = {"numpy": "NumPy arrays", "torch": "PyTorch tensors", "jax": "JAX arrays"}
         name = names.get(self.library, "lists")
+        name += ", or as annotated," * self.annotated
         return "lists of " * self.in_list + "lists and " * self.only_values + name
 
 

@@ -79,11 +79,11 @@ class _Chooser:
             return Subject(Unusable(error))
         if binding and self._passes(self._function(binding)):
             return self._described(binding, is_right=True)
-        other, question = self._right_otherwise(reading, binding)
+        other, label, question = self._right_otherwise(reading, binding)
         if not (binding := binding or other):
             raise unbound(signature, reading, why_nothing_runs(failures))
         subject = self._described(binding, is_right=False)
-        if question and "timing" in reading.options:  # Then the names, or the user, have told.
+        if label in reading.options:  # The names tell, so this is a bug.
             return replace(subject, remarks=[*subject.remarks, question])
         return replace(subject, question=question)
 
@@ -105,23 +105,24 @@ class _Chooser:
 
     def _function(self, binding: Binding) -> BoundFunction:
         left_out = frozenset(OPTIONAL_TAGS) - self.tags
-        is_raw = binding.container.library in ("", "numpy")
+        is_raw = binding.container.library in ("", "numpy") and len(binding.roles) == 2
         if is_raw and binding.algorithms == ["discounted-return"]:
-            left_out -= {"integer-rewards"}  # Such code gets an environment's rewards as they come.
+            left_out -= {"integer-rewards"}  # REINFORCE takes the rewards as they come.
         host, signature = self.prober.host, self.prober.signature
         return BoundFunction(host, signature, binding, self.precision == "float64", left_out)
 
     def _right_otherwise(
         self, reading: Reading, like: Binding | None
-    ) -> tuple[Binding | None, str]:
-        """The first other reading under which the function is right, and the words for that."""
+    ) -> tuple[Binding | None, str, str]:
+        """The first other reading under which the function is right, by its label, and in words."""
         for label, value, meaning in other_readings(reading):
             if label not in self.stated:
                 other = read_names(self.prober.signature, {**self.stated, label: value})
                 binding = self.prober.best(other, like)
                 if binding and binding != like and self._passes(self._function(binding)):
-                    return binding, f"It is right if {meaning}. If so, add --bind {label}={value}"
-        return None, ""
+                    advice = f"If so, add --bind {label}={value}"
+                    return binding, label, f"It is right if {meaning}. {advice}"
+        return None, "", ""
 
     def _passes(self, function: BoundFunction, tag: str | None = None) -> bool:
         algorithms = function.binding.algorithms

@@ -114,8 +114,7 @@ class BoundFunction:
         for role, name, symbol in (("lambda", "lam", "λ"), ("rho-max", "rho_max", "ρ̄")):
             if not self.binding.has(role) and given.get(name, 1) != 1:
                 yield f"a {symbol} other than 1"
-        is_free = self.binding.has("n") or self.binding.one_return
-        if not is_free and given.get("n") not in (None, 1):
+        if not self.binding.has("n") and given.get("n") not in (None, 1):
             yield "an n other than 1"
 
 

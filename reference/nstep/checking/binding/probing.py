@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import chain, product
 
 from nstep.checking.binding.binding import LAYOUTS, Binding, Container
 from nstep.checking.binding.function import BoundFunction, gathered
@@ -62,9 +62,10 @@ class Prober:
     def _rounds(self, reading: Reading, like: Binding | None) -> Iterator[Iterator[Binding]]:
         """Groups of shapes. A group is tried only if none of the groups before it runs."""
         containers = [like.container] if like else list(self._containers())
-        for base in _bases(reading):
-            for dtypes in [like.dtypes] if like else _dtypes(reading):
-                yield self._shapes(replace(base, dtypes=dtypes), reading, containers)
+        for bases, dtypes in product(_bases(reading), [like.dtypes] if like else _dtypes(reading)):
+            yield chain.from_iterable(
+                self._shapes(replace(base, dtypes=dtypes), reading, containers) for base in bases
+            )
 
     def _shapes(
         self, base: Binding, reading: Reading, containers: list[Container]
@@ -92,31 +93,37 @@ class Prober:
         ]
         unnamed = [name for name in _MENTIONS if name in loaded and not named]
         arrays = [*named, "numpy"]
-        is_listed = re.search(r"\b[lL]ist\b", str(self.signature.parameters.values()))
-        yield from map(Container, ["", *arrays] if is_listed else [*arrays, "", *unnamed])
+        annotated = {item.library for item in self.signature.inputs.values()} - {None}
+        yield from map(Container, ["", *arrays] if "" in annotated else [*arrays, "", *unnamed])
+        if len(annotated) > 1:
+            yield from (Container(library, annotated=True) for library in arrays)
         yield Container(arrays[0], in_list=True)
         if "torch" in named:
             yield Container("torch", only_values=True)
             yield Container("torch", in_list=True, only_values=True)
 
 
-def _bases(reading: Reading) -> Iterator[Binding]:
+def _bases(reading: Reading) -> Iterator[list[Binding]]:
     """The reading as it stands, and then with what only a function that needs it may have."""
-    roles = {label: own[0] for label, own in reading.roles.items()}
-    options = {name: value for name, value in reading.options.items() if name != "layout"}
-    base = Binding(roles, reading.constants, **options)  # type: ignore[arg-type]
-    yield (base := replace(base, one_return=base.has("index")))
-    longer = {label: "all-values" if role == "values" else role for label, role in roles.items()}
-    if base.has("last-value") and longer != roles:
-        yield replace(base, roles=longer)
-    if base.has_flags and base.timing != "arrival":
-        for own in [roles, longer] if base.has("last-value") else [roles]:
-            yield replace(base, roles=own, timing="start", extra_flag=True)
+    roles, options = {label: own[0] for label, own in reading.roles.items()}, reading.options
+    timing, autoreset = options.get("timing", "end"), options.get("autoreset", "same-step")
+    base = Binding(
+        roles, reading.constants, timing, autoreset, one_return="index" in roles.values()
+    )
+    # `done`, in the singular, may be one flag for the last step.
+    single = {k: f"last-{role}" for k, role in roles.items() if role in FLAGS and k[-1] != "s"}
+    bases = [base, replace(base, roles=roles | single)] if single else [base]
+    yield bases
+    longer = [base]
+    if base.has("last-value") and base.has("values"):
+        longer.append(
+            replace(base, roles=roles | dict.fromkeys(reading.labels("values"), "all-values"))
+        )
+        yield longer[1:]
+    if base.has_flags and timing != "arrival":
+        yield [replace(binding, timing="start", extra_flag=True) for binding in longer]
     if not base.one_return:
-        yield replace(base, one_return=True)
-    if base.has_flags:
-        last = {label: f"last-{role}" if role in FLAGS else role for label, role in roles.items()}
-        yield from (replace(base, roles=last, one_return=one) for one in (False, True))
+        yield [replace(binding, one_return=True) for binding in bases]
 
 
 def _dtypes(reading: Reading) -> Iterator[dict[str, str]]:

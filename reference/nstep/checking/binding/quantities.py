@@ -54,9 +54,7 @@ def plain_input(is_open: bool, n: int | None = None) -> dict[str, Any]:
 
 def plain_input_for(binding: Binding) -> dict[str, Any]:
     """The same, as the binding can express it."""
-    given = plain_input(
-        binding.has_bootstrap, 3 if binding.has("n") or binding.one_return else None
-    )
+    given = plain_input(binding.has_bootstrap, 3 if binding.has("n") else None)
     return given if binding.has("lambda") else given | {"lam": 1.0}
 
 
@@ -108,7 +106,7 @@ def _candidates(binding: Binding, signature: Signature) -> Iterator[Quantity]:
     elif binding.has("lambda"):
         yield from [ADVANTAGES] * has_values + [LAMBDA_RETURNS]
     else:
-        own = [N_STEP] if binding.has("n") or binding.one_return else [DISCOUNTED]
+        own = [N_STEP] if binding.has("n") else [DISCOUNTED]
         if own == [DISCOUNTED] and re.search(r"\b(td|target|delta)\b", name):
             own.append(ONE_STEP)
         yield from own + [_less_values(quantity) for quantity in own if has_values]

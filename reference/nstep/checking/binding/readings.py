@@ -52,6 +52,10 @@ def read_names(signature: Signature, stated: Mapping[str, Any]) -> Reading:
     reading = _stated(signature, stated)
     unstated = [item for label, item in inputs.items() if label not in stated]
     named = {item.label: role for item in unstated if (role := _role(item))}
+    if named.get("v_t") and named.keys() & {"r_t", "v_tm1"}:
+        named["v_t"] = "next-values"  # As in rlax, where v_t comes with r_t.
+    last_of_role = {role: label for label, role in named.items()}
+    named = {k: role for k, role in named.items() if inputs[k].required or last_of_role[role] == k}
     named |= {label: roles[0] for label, roles in reading.roles.items()}
     for item in unstated:
         if item.label not in named and item.required:
@@ -177,6 +181,8 @@ class _Context:
             if len(self.labels("gamma")) > 1:
                 return ("not-terminated",)
             return ("gamma", "discounts")
+        if role == "n" and not self.has("values", "next-values"):
+            return ("steps", "n")
         if role == "n" and item.name != "n" and not self._has_windows():
             return ("steps",)
         if role == "steps" and item.name == "horizon" and self._has_windows():
@@ -193,19 +199,18 @@ class _Context:
 
     def _value_roles(self, item: Input, role: str) -> tuple[str, ...]:
         values = self.labels("values")
-        if item.name == "v_t" and "r_t" in self.named and not self.has("next-values", "last-value"):
-            return ("next-values", "last-value")  # As in rlax, where v_t comes with r_t.
         if role == "values":
             if self.is_by_state:
                 return ("all-values",)
-            if self.has("next-values", "last-value") or (len(values) > 1 and "v_t" in values):
+            if self.has("next-values", "last-value"):
                 return ("values",)
             is_one_number = not item.name.endswith("s") and not self.has("lambda")
             return ("all-values", "values", *["last-value"] * is_one_number)
         if role == "last-value" and not self.has("next-values") and "boot" in item.name:
             return (role, "next-values") if item.name.endswith("s") else (role,)
         if role == "next-values":
-            is_singular = not item.name.endswith("s") and any(v.endswith("s") for v in values)
+            is_plural = item.name.endswith(("s", "_t"))
+            is_singular = not is_plural and any(label.endswith("s") for label in values)
             return ("last-value",) if is_singular else ("next-values", "last-value")
         return (role,)
 
@@ -217,6 +222,8 @@ class _Context:
                 return ("mask",)
         if role == "discounts" and self.has("gamma"):
             return ("not-terminated",)
+        if role == "not-done" and "cont" in item.name and not self.has("gamma"):
+            return ("discounts",)
         if self.has("starts") and not self.is_by_state:
             return (f"last-{role}",)
         return (role,)

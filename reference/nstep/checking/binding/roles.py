@@ -36,6 +36,7 @@ ROLES = {
     "rho-max": "the threshold of ρ",
     "c-max": "the threshold of c",
     "advantage-rho-max": "the threshold of the advantage's ρ",
+    "states": "the states 0 … T",
     "index": "t",
     "steps": "T",
     "envs": "N",
@@ -50,6 +51,7 @@ CONSTANTS = {
     r"device|dev": "cpu",
     r"(use )?gae|use proper time limit": True,
     r"(use |do )?(norm|normali[sz]e|standardi[sz]e|whiten)\w*( \w+)*": False,
+    r"eps|epsilon": 1e-8,
     r"path start (idx|index)": 0,
 }
 """What is given for an input of such a name that has no default."""
@@ -62,7 +64,7 @@ _NOISE = re.compile(
 _VALUE = r"(v|val|value|vf|vpred|baseline|v value|value function|vf value)"
 _NEXT = r"(next|nxt|new)"
 _LAST = r"(last|final|end|boot|bootstrap|bootstrapped|terminal)"
-_DONE = r"(d|done|ended|end|finished|reset|dead|over|game over|absorbing|dw)"
+_DONE = r"(d|done|ended|end|finished|reset|dead|over|game over|absorbing|dw|boundary)"
 _TERMINATED = r"(term|terminal|terminate|terminated|termination)"
 _TRUNCATED = r"(trunc|truncate|truncated|truncation|time ?out|time ?limit|time limit truncated)"
 _NOT = r"(not|non|no|un) ?"
@@ -81,10 +83,10 @@ _NAMES = {
     "rewards": r"(step |env |shaped )?(r|rs|rew|rwd|reward|cost)( t| tp 1)?",
     "final-values": rf"(final|terminal|timeout|{_TRUNCATED}) (observation )?{_VALUE}",
     "next-values": rf"{_NEXT} ?{_VALUE}|{_VALUE} ?({_NEXT}|prime|tp 1|t 1|2)"
-    r"|nv|next q( value)?",
+    r"|nv|next (expected |max )?q( value)?|(expected|max) next q",
     "last-value": rf"({_LAST}|next last) ?{_VALUE}|{_VALUE} {_LAST}"
     r"|bootstrap|last r|(last|final) q",
-    "values": rf"(old |current )?{_VALUE}( old| t| tm 1| s)?|vs|boot",
+    "values": rf"(old |current )?{_VALUE}( old| t| tm 1| s)?|vs|boot|(expected|exp) (target )?q",
     "action-values": r"q|q (value|val|taken|a|sa)|qa|action value|qval",
     "starts": r"start|first|new|begin",
     "last-done": rf"({_NEXT}|last|final) {_DONE}|{_DONE} ({_NEXT}|last)",
@@ -108,13 +110,25 @@ _NAMES = {
     "behaviour": rf"{_BEHAVIOUR} (action )?(prob|pi)|(prob|pi) {_BEHAVIOUR}|mu|b|behaviou?r",
     "target": rf"({_TARGET} )+(action )?prob|pi|target pi",
     "n": r"n|n ?step|multi ?step|td step|n step return|k",
-    "steps": r"(num|max) (step|timestep)|horizon|length|len|size|ptr"
+    "steps": r"(num|max) (step|timestep|length|len)|horizon|length|len|size|ptr"
     r"|num transition per env|n timestep",
     "envs": r"(n|num) ?(env|worker|processe|actor)",
     "index": r"t|idx|i|start (idx|index)",
-    "output": r"out|output|adv|advantage|ret|return|gae (out|advantage)",
+    "output": r"adv|advantage|ret|return|gae (out|advantage)",
 }
 """The first pattern that matches the whole of a name, once `words` has tidied it."""
+
+_EXACT_NAMES = {
+    "T": "steps",
+    "steps": "n",
+    "start": "index",
+    "discounts": "discounts",
+    "gammas": "discounts",
+    "out": "output",
+    "states": "states",
+    "S": "states",
+}
+"""Names whose case or plural matters."""
 
 _WORD_IN_NAME = {
     "last-value": _LAST + r".* " + _VALUE,
@@ -139,10 +153,8 @@ def words(name: str) -> str:
 @cache
 def role_of(name: str) -> str | None:
     """The role that a name usually stands for, whatever the other arguments are."""
-    if name in ("T", "R", "N"):
-        return {"T": "steps", "R": "rewards", "N": "n"}[name]
-    if re.fullmatch(r"_*(discounts|gammas)", name):
-        return "discounts"
+    if name in _EXACT_NAMES:
+        return _EXACT_NAMES[name]
     if re.search(r"(token|seq\w*)_masks?$", name):
         return "mask"
     tidy = words(name)

@@ -1,6 +1,7 @@
 """What a function reads: its parameters, their fields, and settings that are global variables."""
 
 import ast
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from nstep.checking.binding.roles import GLOBAL_ROLES, role_of
 from nstep.notebooks import parsed
 
 Path = tuple[str, ...]
+
+_TYPES = {"": r"\b[lL]ist\b", "torch": "Tensor", "jax": "jax|jnp", "numpy": "ndarray|NDArray"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Input:
     def name(self) -> str:
         """The part that says what it holds."""
         return self.path[-1]
+
+    @property
+    def library(self) -> str | None:
+        """The array library that its annotation names, or "" for a list."""
+        annotation = self.declaration.partition(":")[2].partition("=")[0]
+        return next((name for name, types in _TYPES.items() if re.search(types, annotation)), None)
 
 
 class Signature:
@@ -62,7 +71,8 @@ class Signature:
         taken = {role_of(item.name) for item in found}
         local = {*self.parameters, *self._assigned, *self._description["closure"]}
         for path in self._paths:
-            if path[0] not in local and role_of(path[-1]) in GLOBAL_ROLES - taken:
+            is_variable = path[1:] or path[0] not in self._description["not_settings"]
+            if is_variable and path[0] not in local and role_of(path[-1]) in GLOBAL_ROLES - taken:
                 found.append(Input(path))
         return {item.label: item for item in found}
 

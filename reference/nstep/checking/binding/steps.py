@@ -75,7 +75,8 @@ def calls_for(rows: list[Row], binding: Binding, n: int | None) -> list[list[Row
     if binding.autoreset == "next-step":
         rows = [list(_with_final_states(row)) for row in rows]
     if binding.one_return and not binding.has("index"):
-        rows = [row[t : t + (n or len(row))] for row in rows for t in range(len(row))]
+        window = n if binding.has("last-value") and not binding.has("values") else None
+        rows = [row[t:][:window] for row in rows for t in range(len(row))]
     if "N" not in binding.layout or binding.one_return:
         return [[row] for row in rows]
     longest = max(map(len, rows))
