@@ -86,6 +86,7 @@ def edited(name, old, new, folder):
         ),
         ("discounts", "return scan", "return 2 * scan"),
         ("tokens", "np.where(response_mask[:, t], values[:, t], ahead)", "values[:, t]"),
+        ("tokens", "step, carry)", "step, gamma * lam * carry)"),
         ("by_state", "lam * (1 - last[:, 1:])", "lam * (1 - term[:, 1:])"),
         ("reinforce", "[GAMMA] *", "[GAMMA**2] *"),
         ("window", "gamma ** len(rewards)", "gamma"),

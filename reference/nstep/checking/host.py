@@ -169,7 +169,7 @@ def _invoke(callee: Any, arguments: dict[str, Any]) -> Any:
 
 def _labelled(label: str, result: Any) -> dict[str, Any]:
     if hasattr(result, "_asdict") or hasattr(result, "__dataclass_fields__"):
-        result = result._asdict() if isinstance(result, tuple) else vars(result)
+        result = result._asdict() if hasattr(result, "_asdict") else vars(result)
     if isinstance(result, Mapping):
         parts = {f"{label}.{name}": part for name, part in result.items()}
     elif isinstance(result, tuple):
@@ -261,7 +261,8 @@ def main(name: str, file: str, code_file: str = "") -> None:
     host, failure = None, {}
     try:
         code = code_file and Path(code_file).read_text("utf-8")
-        owner, target = None, _load(file, code) if code_file else importlib.import_module(file)
+        owner = None
+        target: Any = _load(file, code) if code_file else importlib.import_module(file)
         for part in name.split("."):
             owner, target = target, getattr(target, part, None)
         if callable(target):

@@ -47,6 +47,8 @@ class InProcess:
 class Hosted(Process):
     """A function of a file, in a process of its own, where a hang or a crash does us no harm."""
 
+    timeouts_to_start = 6  # Some libraries take half a minute to import.
+
     def ask(self, request: dict[str, Any]) -> Reply:
         reply = super().ask(request)
         if reply.kind == "error" and "ModuleNotFoundError" in reply.content:

@@ -38,7 +38,7 @@ def _may_take_a_request(definition: Definition) -> bool:
     names = [
         argument.arg for argument in ast.walk(definition.args) if isinstance(argument, ast.arg)
     ]
-    return len(names) == 1 or "request" in names
+    return "request" in names or (len(names) == 1 and "rew" not in names[0])
 
 
 def _affects_imports(statement: ast.stmt) -> bool:

@@ -27,6 +27,8 @@ class _LostError(Exception):
 class Process:
     """An implementation as a command. After a crash or a hang it is started again."""
 
+    timeouts_to_start = 2
+
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self.command = command
         self.timeout = timeout
@@ -66,7 +68,7 @@ class Process:
 
     def _patience(self) -> float:
         if self._slowest_answer is None:
-            return self.timeout * (1 if self._has_hung else 2)  # It has to start, too.
+            return self.timeout * (1 if self._has_hung else self.timeouts_to_start)
         patience = max(self.timeout, 2 * self._slowest_answer)
         if self._has_hung:  # Many more may hang, and its pace is known by now.
             return min(patience, max(1, 10 * self._slowest_answer))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from nstep.checking.coverage import listed, tested_algorithms
 from nstep.checking.diagnosis import paragraphs
+from nstep.checking.implementations import Unusable
 from nstep.checking.results import Result
 from nstep.checking.verdict import COUNTS, Verdict
 from nstep.display import Displayed
@@ -64,6 +65,8 @@ class Report(Verdict, Displayed):
         lines = [result.case.description * (result.status == "failed"), result.message]
         if result.reply.stderr:
             lines += ["The end of its stderr:", textwrap.indent(result.reply.stderr, "| ")]
+        if isinstance(self.subject.implementation, Unusable):  # No one case is to blame.
+            return escaped("\n".join(filter(None, lines)))
         if command := self.rerun(result):
             lines.append(f"Rerun: {command}")
         body = textwrap.indent("\n".join(filter(None, lines)), "  ")

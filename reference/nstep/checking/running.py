@@ -81,7 +81,7 @@ def check(
     available = golden_cases() if cases is None else read_cases(Path(cases))
     selection = Selection.of(algorithm, level, tag, skip_tag, id)
     chosen = selection.apply(available)
-    stated, interpreter = _statements(bind), python and os.fspath(python)
+    stated, interpreter = _statements(bind), os.fspath(python) if python else None
     ids = {case.id for case in available}
     listed = read_known_failures(Path(known_failures), ids) if known_failures else frozenset()
     with started(implementation, timeout, interpreter) as running:

@@ -22,8 +22,11 @@ from nstep.checking.binding.signature import Signature
 from nstep.checking.implementations import Implementation, Unusable
 from nstep.checking.results import Precision, judge
 from nstep.errors import InputError
+from nstep.faults.catalogue import FAULTS
+from nstep.faults.suspects import of_fault
 
-OPTIONAL_TAGS = ("left-padding", "masked-gap", "masked-reward", "integer-rewards")
+GAP = "masked-gap"
+OPTIONAL_TAGS = ("left-padding", GAP, "masked-reward", "integer-rewards")
 """No signature says whether a function is ever given these. Much correct code never is."""
 
 
@@ -93,6 +96,8 @@ class _Chooser:
         for tag in OPTIONAL_TAGS:
             wider = replace(function, left_out=function.left_out - {tag})
             function = wider if tag in function.left_out and self._passes(wider, tag) else function
+        if GAP in function.left_out and not self._takes_gaps_as_zeros(function):
+            function, is_right = replace(function, left_out=function.left_out - {GAP}), False
         wrong = [tag for tag in OPTIONAL_TAGS if tag in function.left_out]
         return Subject(
             function,
@@ -123,6 +128,18 @@ class _Chooser:
                     advice = f"If so, add --bind {label}={value}"
                     return binding, label, f"It is right if {meaning}. {advice}"
         return None, "", ""
+
+    def _takes_gaps_as_zeros(self, function: BoundFunction) -> bool:
+        """Code that is meant for padding does. Any other wrong answer at a gap is a bug."""
+        wider, zeroed = replace(function, left_out=frozenset()), FAULTS["batch-masked-steps-zeroed"]
+        for case in golden_cases():
+            if case.algorithm in function.binding.algorithms and case.tags == [GAP]:
+                expected = of_fault(zeroed, case.algorithm).output("batch", case.input)
+                if judge(
+                    case.model_copy(update={"expected": expected}), wider.ask(case.request())
+                ).is_wrong:
+                    return False
+        return True
 
     def _passes(self, function: BoundFunction, tag: str | None = None) -> bool:
         algorithms = function.binding.algorithms

@@ -79,8 +79,7 @@ def calls_for(rows: list[Row], binding: Binding, n: int | None) -> list[list[Row
         rows = [row[t:][:window] for row in rows for t in range(len(row))]
     if "N" not in binding.layout or binding.one_return:
         return [[row] for row in rows]
-    longest = max(map(len, rows))
-    return [[[Step(row[0].gamma)] * (longest - len(row)) + row for row in rows]]
+    return [[row for row in rows if len(row) == length] for length in sorted({*map(len, rows)})]
 
 
 def _with_values(row: Row) -> Iterator[Step]:
