@@ -14,7 +14,8 @@ from nstep.spec import ALGORITHMS
 from tests.spec.test_text import peak_memory
 
 NSTEP = [sys.executable, "-m", "nstep"]
-EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "docs" / "examples"
 
 # It looks its answers up, so nearly all the time of checking it is the checker's.
 PARROT = """
@@ -25,7 +26,7 @@ for line in sys.stdin:
 """
 
 
-def best_seconds(work, repeats=5):
+def best_seconds(work, repeats=3):
     def once():
         start = time.perf_counter()
         work()
@@ -53,6 +54,20 @@ def commands(folder):
     )
     yield "`nstep check -- nstep solve`", command_seconds("check", "--", *NSTEP, "solve")
     yield "`nstep check` of the buggy example, diagnosed", command_seconds("check", buggy, status=1)
+    yield (
+        "importing NumPy, which the next two include",
+        best_seconds(lambda: subprocess.run([sys.executable, "-c", "import numpy"], check=True)),
+    )
+    gae = f"{EXAMPLES}/ppo.py:compute_gae"
+    yield "`nstep check` of a GAE, with its formula", command_seconds("check", gae, status=1)
+    source = (ROOT / "tests/checking/functions/styles.py").read_text("utf-8")
+    (folder / "styles.py").write_text(
+        source.replace("ahead + lam * carry", "ahead + carry"), "utf-8"
+    )
+    yield (
+        "the same for a whitened GAE with a mask",
+        command_seconds("check", f"{folder}/styles.py:tokens", status=1),
+    )
 
 
 def microseconds_a_step(algorithm, steps):

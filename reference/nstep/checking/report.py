@@ -52,8 +52,7 @@ class Report(Verdict, Displayed):
 
     def binding(self) -> str:
         """How a function with its own signature was called."""
-        heading, *lines = self.subject.description or [""]
-        return "\n".join([heading, *(_wrapped(line, "  ") for line in lines)])
+        return "\n".join(self.subject.description)
 
     def diagnosis(self) -> str:
         """What the code computes where it is wrong, and the known bugs that fit."""
@@ -179,12 +178,10 @@ def _cause(message: str) -> str:
     return next((line for line in reversed(lines) if "Error" in line), lines[-1])
 
 
-def _wrapped(text: str, indent: str = "") -> str:
+def _wrapped(text: str) -> str:
     """Options stay in one piece, for copying."""
     text, option, value = text.rstrip().rpartition(" --") if " --" in text else (text, "", "")
-    filled = textwrap.fill(
-        text, WIDTH, initial_indent=indent, subsequent_indent="  ", break_on_hyphens=False
-    )
+    filled = textwrap.fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
     return filled + option + value
 
 

@@ -112,8 +112,8 @@ class Call:
         if role.startswith("log-"):
             with np.errstate(divide="ignore"):
                 return float(np.log(self._number(role.removeprefix("log-"), step)))
-        if role == "truncated" and "terminated" not in self.binding.ends:
-            return step.truncated and not step.terminated  # Beside `done`, it says which end it is.
+        if role == "truncated" and not self.binding.has("terminated", "not-terminated"):
+            return step.truncated and not step.terminated  # It says which kind of end this is.
         return _OF_STEP[role](step)
 
     def _contained(self, array: Any, role: str, annotation: str | None) -> Recipe:

@@ -16,6 +16,7 @@ AUTORESETS = {
     "same-step": "the next episode follows an episode's last step at once",
     "next-step": "an episode's final state has an index of its own",
 }
+WIDTH = 100
 LAYOUTS = ("TN", "NT", "T", "TN1", "NT1", "T1")
 """The axes of an array: T steps, N environments, and one of length 1."""
 
@@ -106,7 +107,7 @@ class Binding:
         own = list(dict.fromkeys(quantity.algorithm for quantity in self.results.values()))
         return own + [f"masked-{name}" for name in own if self.has("mask")]
 
-    def sentences(self, name: str) -> Iterator[str]:
+    def lines(self, name: str) -> Iterator[str]:
         """The binding in words."""
         shape = "[" + ", ".join(self.layout) + "]"
         yield f"{name} is called with {self.container} of shape {shape}:"
@@ -118,12 +119,12 @@ class Binding:
         given += [f"{label} = {value!r}" for label, value in self.constants.items()]
         if self.autoreset == "next-step":
             given.append(AUTORESETS[self.autoreset])
-        yield "; ".join(given) + "."
+        yield from _packed(given)
         results = [
             f"{label} = {'whitened ' * (label in self.whitened)}{quantity.name}"
             for label, quantity in self.results.items()
         ]
-        yield "; ".join(results + [f"{label} is ignored" for label in self.ignored]) + "."
+        yield from _packed(results + [f"{label} is ignored" for label in self.ignored])
 
     def to_json(self) -> dict[str, Any]:
         """`binding` in `--json`."""
@@ -134,3 +135,14 @@ class Binding:
             "arrays": str(self.container),
             **{name: getattr(self, name) for name in ("layout", "timing", "autoreset")},
         }
+
+
+def _packed(items: list[str]) -> list[str]:
+    """Indented lines that break between items only."""
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) < WIDTH - 2:
+            lines[-1] += f";  {item}"
+        else:
+            lines.append(f"  {item}")
+    return lines

@@ -103,7 +103,7 @@ class _Chooser:
             function,
             binding.algorithms,
             binding,
-            list(binding.sentences(function.signature.name)),
+            list(binding.lines(function.signature.name)),
             list(remarks(binding, wrong if is_right else [])),
             untested=wrong + ["parallel"] * ("N" not in binding.layout),
         )

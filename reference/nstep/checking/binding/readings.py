@@ -204,6 +204,8 @@ class _Context:
                 return ("all-values",)
             if self.has("next-values", "last-value"):
                 return ("values",)
+            if self.has("mask"):
+                return ("values", "all-values")
             is_one_number = not item.name.endswith("s") and not self.has("lambda")
             return ("all-values", "values", *["last-value"] * is_one_number)
         if role == "last-value" and not self.has("next-values") and "boot" in item.name:
