@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nstep import batch
     from nstep.api import learn, returns
+    from nstep.auditing.recorded_runs import audit
     from nstep.auditing.recorder import record
     from nstep.auditing.report import Audit
-    from nstep.auditing.recorded_runs import audit
     from nstep.cases.problem import solve
     from nstep.checking.pytest_cases import golden_tests
     from nstep.checking.report import Report
+    from nstep.checking.rollouts.judging import check_rollout
+    from nstep.checking.rollouts.report import RolloutReport
     from nstep.checking.running import check
     from nstep.errors import InputError
     from nstep.proofs import compare_formula, prove
@@ -27,8 +29,10 @@ _HOMES = {
     "DivergenceError": "training",
     "InputError": "errors",
     "Report": "checking.report",
+    "RolloutReport": "checking.rollouts.report",
     "audit": "auditing.recorded_runs",
     "check": "checking.running",
+    "check_rollout": "checking.rollouts.judging",
     "compare_formula": "proofs",
     "golden_tests": "checking.pytest_cases",
     "learn": "api",
@@ -44,9 +48,11 @@ __all__ = [
     "DivergenceError",
     "InputError",
     "Report",
+    "RolloutReport",
     "audit",
     "batch",
     "check",
+    "check_rollout",
     "compare_formula",
     "golden_tests",
     "learn",
