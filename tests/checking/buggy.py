@@ -1,14 +1,11 @@
 """Implementations with a chosen bug, and a quick way to run cases on them."""
 
-import json
-
 import numpy as np
 
 from nstep.cases.golden import golden_cases
 from nstep.cases.making import as_json
 from nstep.cases.problem import Problem
-from nstep.cases.protocol import reply_text
-from nstep.checking.replies import Reply
+from nstep.checking.implementations import InProcess
 from nstep.checking.results import judge
 from nstep.faults.suspects import both, suspects
 
@@ -34,7 +31,8 @@ def in_float32(request):
 
 
 def asking(solve):
-    return lambda requests: [Reply.of(json.loads(reply_text(solve, r))) for r in requests]
+    implementation = InProcess(solve)
+    return lambda requests: list(map(implementation.ask, requests))
 
 
 def results_of(solve, algorithm, *levels, longest=np.inf):

@@ -124,6 +124,27 @@ def test_two_bugs_at_once_are_both_named(algorithm, level, pair):
     assert set(named(results_of(solve, algorithm, level))) == pair
 
 
+def test_a_bug_is_named_from_the_untagged_cases_if_an_unknown_one_spoils_others():
+    known = implementation_with(suspect_of("gae", "batch-gae-trace-undiscounted"))
+
+    def solve(request):
+        return {"advantages": np.add(known(request)["advantages"], "parallel" in request["tags"])}
+
+    diagnoses = diagnose(results_of(solve, "gae"))
+    assert [fit.id for fit in diagnoses[0].fits] == ["batch-gae-trace-undiscounted"]
+    assert "Some tagged cases still differ" in " ".join(paragraphs(diagnoses)[0].split())
+
+
+def test_wrong_advantages_are_named_beside_right_returns():
+    wrong = implementation_with(suspect_of("gae", "batch-advantage-without-lambda"))
+
+    def solve(request):
+        right = np.add(nstep.solve(request)["advantages"], request["input"]["values"])
+        return wrong(request) | {"returns": right}
+
+    assert named(results_of(solve, "gae")) == ["batch-advantage-without-lambda"]
+
+
 def test_a_pair_that_would_never_stop_is_stopped():
     pair = suspect_of("sarsa", "flush-dropped", "flush-repeats-update")
     output = pair.output("updates", CASES["updates/sarsa/paper-n2"].input)
@@ -139,9 +160,7 @@ def test_a_bug_has_the_same_name_in_code_that_reads_the_next_item_of_values():
 
 
 def test_a_convention_is_no_evidence():
-    results = results_of(gae(one_flag=True), "gae")
-    assert any("stale-values" in r.case.tags and r.reply.kind == "output" for r in results)
-    assert diagnose(results) == []
+    assert diagnose(results_of(gae(one_flag=True), "gae")) == []
     undiscounted = gae(carry=lambda later, goes_on, gamma, lam: lam * goes_on * later)
     assert named(results_of(undiscounted, "gae")) == ["batch-gae-trace-undiscounted"]
 

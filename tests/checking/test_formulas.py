@@ -103,9 +103,9 @@ def test_the_smallest_wrong_formula_is_read_from_float32(level, algorithm, bug, 
 def test_the_reading_says_where_the_code_is_right():
     solve = implementation_with(suspect_of("gae", "batch-truncated-step-zeroed"))
     assert reading_of(solve, "gae").lines() == [
-        "Your gae is right except at a time limit.",
+        "Your gae is right except at time limits.",
         "",
-        "At a time limit (the episode is cut off at S_2), advantages[1]:",
+        "At time limits (the episode is cut off at S_2), advantages[1]:",
         "  yours   0",
         "          ^",
         "  right   R_2 + γ V(S_2) − V(S_1)",
@@ -208,9 +208,9 @@ def test_right_code_gets_no_formula_even_if_it_is_accused(level, algorithm):
 WITHOUT_FORMULA = {
     fault: words
     for words, faults in {
-        "right except with actions of equal value": "ties-to-last ties-always-split "
+        "right except with tied actions": "ties-to-last ties-always-split "
         "ties-never-split tied-actions-all-greedy batch-watkins-cuts-at-ties",
-        "right except when the policy changes inside a window": "ratio-recomputed",
+        "right except with policies that change inside a window": "ratio-recomputed",
         "is right on the small inputs": "ratio-stored behaviour-read-late td-errors-stored "
         "action-chosen-after-update",
         "right except with an α or ε for each episode": "alpha-schedule-ignored schedule-lasts "

@@ -2,7 +2,6 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +11,7 @@ from nstep.cases.batch import CONVENTIONS
 from nstep.cases.comparison import compare
 from nstep.cases.format import Case
 from nstep.cases.tabular import Output
+from nstep.checking.coverage import listed
 from nstep.checking.results import Result
 from nstep.faults.catalogue import FAULTS
 from nstep.faults.fault import Symptom
@@ -32,6 +32,8 @@ class Diagnosis:
     """The levels with a wrong answer. One with none may well run other code."""
     answers: int
     """How many answers were given at those levels."""
+    untagged_only: bool = False
+    """Whether the explanations give only the answers to the cases that have no tag."""
 
     @property
     def fits(self) -> list[Suspect]:
@@ -54,9 +56,18 @@ def diagnose(results: list[Result]) -> list[Diagnosis]:
         answers = [r for r in compared if r.case.algorithm == algorithm and r.case.level in levels]
         answers.sort(key=lambda result: len(str(result.case.input)))
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            explanations = fitting(in_both_styles(algorithm), answers, _trial)
-        diagnoses.append(Diagnosis(algorithm, explanations, levels, len(answers)))
+            diagnoses.append(_diagnosis(algorithm, levels, answers))
     return diagnoses
+
+
+def _diagnosis(algorithm: str, levels: list[str], answers: list[Result]) -> Diagnosis:
+    """A bug is named by its formula in the untagged cases, even if more is wrong in others."""
+    known = in_both_styles(algorithm)
+    explanations = fitting(known, answers, _trial)
+    untagged = [result for result in answers if not result.case.tags]
+    if explanations or not any(result.differences for result in untagged):
+        return Diagnosis(algorithm, explanations, levels, len(answers))
+    return Diagnosis(algorithm, fitting(known, untagged, _trial), levels, len(untagged), True)
 
 
 def paragraphs(diagnoses: list[Diagnosis]) -> list[str]:
@@ -89,7 +100,7 @@ def _trial(suspect: Suspect, result: Result) -> Trial:
     if not suspect.shows_at(case.level):
         return Trial(not failed, False)
     try:
-        predicted = suspect.output(case.level, case.input)
+        predicted = _predicted(suspect, case)
     except ArithmeticError:  # Where Python raises, other languages answer with infinity or NaN.
         return Trial(None if failed else False, True)
     except (ValueError, LookupError, NameError, TypeError):  # It can't run on this input.
@@ -101,16 +112,23 @@ def _trial(suspect: Suspect, result: Result) -> Trial:
     return Trial(None if _is_fragile(suspect, case, predicted) else False, True)
 
 
-def _agree(case: Case, predicted: Output, actual: Any) -> bool:
+def _predicted(suspect: Suspect, case: Case, number: Any = float) -> Output:
     """The episodes are left out: the table vouches for them, and a fault may log them its way."""
-    learnt = {name: predicted.get(name) for name in case.expected if name != "episodes"}
-    return not compare(case.input, learnt, actual).differences
+    output = suspect.output(case.level, case.input, number)
+    return {name: output[name] for name in case.expected if name != "episodes"}
+
+
+def _agree(case: Case, predicted: Output, actual: Any) -> bool:
+    """GAE's `returns` are left out: code with wrong advantages may well have them right."""
+    if isinstance(actual, dict):
+        actual = {name: actual.get(name) for name in predicted}
+    return not compare(case.input, predicted, actual).differences
 
 
 def _is_fragile(suspect: Suspect, case: Case, predicted: Output) -> bool:
     """Whether rounding decides the faulty answer. Cases are free of that only for right code."""
     try:
-        return not _agree(case, predicted, suspect.output(case.level, case.input, np.float32))
+        return not _agree(case, predicted, _predicted(suspect, case, np.float32))
     except (ArithmeticError, ValueError):
         return True
 
@@ -118,7 +136,7 @@ def _is_fragile(suspect: Suspect, case: Case, predicted: Output) -> bool:
 def _paragraph(fit: Suspect, diagnosis: Diagnosis, other_algorithms: list[str]) -> str:
     sentences = [fit.explanation, f"Fix: {fit.fix}", _evidence(fit, diagnosis)]
     if other_algorithms:
-        sentences.append(f"The same goes for your {_listed(other_algorithms)}.")
+        sentences.append(f"The same goes for your {listed(other_algorithms)}.")
     lines = [f"{fit.headline} [{fit.id}]"]
     for sentence in sentences:
         lines += [
@@ -132,13 +150,11 @@ def _paragraph(fit: Suspect, diagnosis: Diagnosis, other_algorithms: list[str]) 
 def _evidence(fit: Suspect, diagnosis: Diagnosis) -> str:
     named = list(dict.fromkeys(tuple(p.id for p in e.parts) for e in diagnosis.explanations))
     own = next(ids for ids in named if fit.id in ids)
-    bugs = _listed(["this bug", *(id for id in own if id != fit.id)])
-    cases = "the one case" if diagnosis.answers == 1 else f"all {diagnosis.answers} cases"
+    bugs = listed(["this bug", *(id for id in own if id != fit.id)])
+    kind = "untagged case" if diagnosis.untagged_only else "case"
+    cases = f"the one {kind}" if diagnosis.answers == 1 else f"all {diagnosis.answers} {kind}s"
     text = f"With {bugs} put in, the reference gives the same answers as your code on {cases}."
+    if diagnosis.untagged_only:
+        text += " Some tagged cases still differ, so check again after the fix."
     rivals = [" with ".join(ids) for ids in named if ids != own]
-    return text + (f" These cases can't tell it from {_listed(rivals)}." if rivals else "")
-
-
-def _listed(names: Iterable[str]) -> str:
-    *most, last = names
-    return f"{', '.join(most)} and {last}" if most else last
+    return text + (f" These cases can't tell it from {listed(rivals)}." if rivals else "")

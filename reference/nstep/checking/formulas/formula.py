@@ -15,7 +15,7 @@ class Formula:
     """One wrong output, in symbols."""
 
     where: str
-    """The situation and the output, as in "At a time limit, advantages[1]"."""
+    """The situation and the output, as in "At time limits, advantages[1]"."""
     yours: str
     right: str
 

@@ -28,7 +28,7 @@ class Reading:
 
     algorithm: str
     summary: str
-    """Where it is right, as in "right except at a time limit". It may be empty."""
+    """Where it is right, as in "right except at time limits". It may be empty."""
     formulas: list[Formula]
     obstacle: str
     """If there is no formula: why. It completes "Your code …"."""

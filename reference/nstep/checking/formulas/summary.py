@@ -1,41 +1,20 @@
-"""Where an implementation is right, in words: "right except at a time limit"."""
+"""Where an implementation is right, in words: "right except at time limits"."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from nstep.cases.format import Case
+from nstep.checking.coverage import FEATURES, listed
 from nstep.checking.results import Result
 
 LONG = 100
 """The steps of a long row or episode."""
 
-_PLACES = {
-    "truncation": "at a time limit",
-    "both-flags": "at a terminal state on the time limit",
-    "terminal-entry": "with a value stored for a terminal state",
-    "wrap-around": "in a ring that has wrapped around",
-    "parallel": "with parallel environments",
-    "open-end": "at the end of the data",
-    "short-stream": "with fewer than n steps",
-    "integer-rewards": "with whole numbers as rewards",
-    "per-step-gamma": "with a γ for each step",
-    "per-step-lambda": "with a λ for each step",
-    "horizon": "with a horizon n",
-    "ties": "with actions of equal value",
-    "trace-threshold": "with a c_max other than 1",
-    "leak": "with a leak",
-    "left-padding": "with padding on the left",
-    "masked-gap": "with masked steps inside an episode",
-    "autoreset": "with a masked step between episodes",
-    "masked-reward": "with a reward stored at a masked step",
-    "schedule": "with an α or ε for each episode",
-    "stored-ratio": "when the policy changes inside a window",
-}
-
 
 def setting_of(tags: Sequence[str]) -> str:
-    """The words for the most telling of some tags, or "" if there is none."""
-    return next((words for tag, words in _PLACES.items() if tag in tags), "")
+    """The words for some tags, as in "with parallel environments". "" if there are none."""
+    words = [FEATURES.get(tag, f"the tag {tag}") for tag in tags]
+    return f"{'at' if tags[0] == 'truncation' else 'with'} {listed(words)}" if tags else ""
 
 
 def summary(results: Sequence[Result], wrong_probes: Sequence[Case]) -> str:
@@ -60,7 +39,7 @@ def summary(results: Sequence[Result], wrong_probes: Sequence[Case]) -> str:
 
 def _traits(case: Case) -> Iterator[str]:
     given = case.input
-    yield from (_PLACES.get(tag, f"in the cases tagged {tag}") for tag in case.tags)
+    yield from (setting_of([tag]) for tag in case.tags)
     for name, symbol in (("gamma", "γ"), ("lam", "λ"), ("n", "n")):
         if given.get(name) in (0, 1):
             yield f"when {symbol} = {given[name]:g}"
