@@ -66,26 +66,34 @@ def _jitted() -> Callable[..., tuple[Array, ...]]:
 def _solve(
     recursion: Recursion, step: Step, mask: Array, n: int | None, axis: int
 ) -> tuple[Array, ...]:
-    xp = namespace(step.R)
     if mask is not None and n is not None:
         return _closed_up(recursion, step, mask, n, axis)
-    one = xp.ones((1,) * step.R.ndim, dtype=step.R.dtype, device=device(step.R))
-    ends = step.terminated | step.ends | (positions(step.R, axis) == step.R.shape[axis] - 1)
+    xp, rewards = namespace(step.R), step.R
+    one = xp.ones((1,) * rewards.ndim, dtype=rewards.dtype, device=device(rewards))
+    last = positions(rewards, axis) >= (0 if n == 1 else rewards.shape[axis] - 1)
+    ends = step.terminated | step.ends | last
     step = step._replace(ends=ends, gamma=one * step.gamma)  # `where` needs its type and device.
-    closing = step._replace(ends=xp.ones_like(ends)) if n else step
-    if n == 1:
-        return tuple(result(closing)[0] for result in recursion.results or [recursion.carried])
-    maps = recursion.carried(step)
-    if n is None:
-        X = _to_the_end(maps if mask is None else skipped_unless(mask, maps), axis)
-    else:
-        length = n - 1 if recursion.results else n
-        X = _repeated(maps, length - 1, recursion.carried(closing)[0], axis)
+    X = _carried(recursion, step, mask, n, axis)
     results = [X]
     if recursion.results:
         following = xp.roll(X, -1, axis=axis)
         results = [apply(*result(step), following) for result in recursion.results]
     return tuple(x if mask is None else where(mask, x, 0) for x in results)
+
+
+def _carried(recursion: Recursion, step: Step, mask: Array, n: int | None, axis: int) -> Array:
+    """X_t. Where the results follow from X_{t+1}, that has a window of one step less."""
+
+    def maps(step: Step, mask: Array) -> Map:
+        given = recursion.carried(step)
+        return given if mask is None else skipped_unless(mask, given)
+
+    if n is not None:
+        last = recursion.carried(step._replace(ends=namespace(step.R).ones_like(step.ends)))[0]
+        return _repeated(maps(step, mask), n - (2 if recursion.results else 1), last, axis)
+    if is_jax_array(step.R):
+        return _step_by_step(maps, step, mask, axis)
+    return _to_the_end(maps(step, mask), axis)
 
 
 def _closed_up(
@@ -114,8 +122,6 @@ def _repeated(maps: Map, count: int, X: Array, axis: int) -> Array:
 
 def _to_the_end(maps: Map, axis: int) -> Array:
     """X_t for windows that run to their episode's end."""
-    if is_jax_array(maps[0]):
-        return _step_by_step(maps, axis)
     shape, span = maps[0].shape, 1
     if prod(shape) > FEW_ITEMS and shape[axis] > 1:
         return _in_pairs(maps, axis)
@@ -146,17 +152,23 @@ def _in_pairs(maps: Map, axis: int) -> Array:
     return xp.reshape(xp.stack([X_even, X_odd], axis=axis + 1), shape)
 
 
-def _step_by_step(maps: Map, axis: int) -> Array:
+def _step_by_step(maps: Callable[[Step, Array], Map], step: Step, mask: Array, axis: int) -> Array:
     """JAX compiles a loop over time, and that is quicker than composing."""
     import jax
 
-    def back(X: Array, given: Map) -> tuple[Array, Array]:
-        X = apply(*given, X)
+    xp, fields = namespace(step.R), (*step, mask, *maps(step, mask))
+    varies = (getattr(x, "shape", ()) == step.R.shape for x in fields)
+    columns = [xp.moveaxis(x, axis, 0) if v else None for x, v in zip(fields, varies, strict=True)]
+
+    def back(X: Array, items: list[Array]) -> tuple[Array, Array]:
+        *now, live, a, c = (x if i is None else i for x, i in zip(fields, items, strict=True))
+        if not step.pi.ndim:  # With no ratio in it, c costs less to work out again than to store.
+            c = xp.reshape(maps(Step(*now), live)[1], X.shape)
+        X = apply(a, c, X)
         return X, X
 
-    xp = namespace(maps[0])
-    a, c = (xp.moveaxis(x, axis, 0) for x in maps)
-    return xp.moveaxis(jax.lax.scan(back, xp.zeros_like(a[0]), (a, c), reverse=True)[1], 0, axis)
+    X = jax.lax.scan(back, xp.zeros_like(columns[-1][0]), columns, reverse=True)[1]
+    return xp.moveaxis(X, 0, axis)
 
 
 def _limits(like: Any) -> Limits:
