@@ -16,7 +16,7 @@ from nstep.batch.coefficients import Recursion, Step
 from nstep.batch.libraries import Array, is_in_main_memory, namespace, viewed_by_numpy
 
 FLOAT32, FLOAT64, BOOL = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.bool_)
-_NO_CLIPPING = (1.0, 1.0, 1.0, 0.0)
+DEFAULT_CLIPPING = (1.0, 1.0, 1.0, 0.0)
 _ABSENT = [(1.0,) * (5 - given) for given in range(6)]
 
 
@@ -31,62 +31,59 @@ def evaluate(
     gamma: Any,
     lam: Any = 1.0,
     sigma: Any = 1.0,
-    clipping: tuple[Any, ...] = _NO_CLIPPING,
+    clipping: tuple[Any, ...] = DEFAULT_CLIPPING,
 ) -> tuple[Array, ...]:
     """The results. `floats` are the first of `R`, `V_next`, `V`, `pi` and `b`."""
-    signature = mask is None and _signature(floats, terminated, truncated, time_axis, n)
-    if not (signature and _are_units(gamma, lam, sigma)):
+    signature = (
+        mask is None
+        and type(gamma) is type(lam) is type(sigma) is float
+        and (0.0 <= gamma <= 1.0 and 0.0 <= lam <= 1.0 and 0.0 <= sigma <= 1.0)
+        and _signature(recursion, floats, terminated, truncated, time_axis, n)
+    )
+    if not signature:
         reader = Reader(floats[0], mask, *floats[1:], terminated, truncated, gamma, lam, sigma)
-        floats, mask, signature = tuple(reader.floats(recursion.names, floats)), reader.mask, None
+        floats, mask = tuple(reader.floats(recursion.names, floats)), reader.mask
         terminated = reader.flags("terminated", terminated)
         truncated = reader.flags("truncated", truncated)
         named = ("gamma", gamma), ("lam", lam), ("sigma", sigma)
         gamma, lam, sigma = (reader.parameter(name, x, floats[0].dtype) for name, x in named)
     operands = (
-        terminated,
-        truncated,
-        *floats,
-        *_ABSENT[len(floats)],
-        gamma,
-        lam,
-        sigma,
-        *clipping,
-        mask,
-    )
-    run = kernels.ledger.prepared.get(key := (recursion, signature))
-    return (run and run(operands)) or _solve(recursion, operands, time_axis, n, signature and key)
+        terminated, truncated, *floats, *_ABSENT[len(floats)], gamma, lam, sigma, *clipping, mask
+    )  # fmt: skip
+    run = signature and kernels.ledger.prepared.get(signature)
+    return (run and run(operands)) or _solve(recursion, operands, time_axis, n, signature)
 
 
-def _signature(floats: tuple[Any, ...], terminated: Any, truncated: Any, axis: Any, n: Any) -> Any:
+def _signature(
+    recursion: Recursion, floats: Any, terminated: Any, truncated: Any, axis: Any, n: Any
+) -> Any:
     """What tells this call's layout from others. None unless a `Reader` would change nothing."""
     rewards = floats[0]
     if not (type(rewards) is type(terminated) is type(truncated) is ndarray):
         return None
-    dtype, shape = rewards.dtype, rewards.shape
-    strides = terminated.strides + truncated.strides + rewards.strides
+    dtype, shape, strides = rewards.dtype, rewards.shape, rewards.strides
+    odd = None  # Most often the floats' strides are all alike, and then they needn't be listed.
     for array in floats[1:]:
         if type(array) is not ndarray or array.dtype is not dtype or array.shape != shape:
             return None
-        strides += array.strides
-    fit = (
+        if array.strides != strides:
+            odd = tuple([x.strides for x in floats if type(x) is ndarray])
+    if not (
         (dtype is FLOAT32 or dtype is FLOAT64)
         and terminated.dtype is truncated.dtype is BOOL
         and terminated.shape == truncated.shape == shape != ()
         and (n is None or type(n) is int)
         and (axis is LAST or type(axis) is int)
-    )
-    return (dtype is FLOAT32, shape, strides, n, None if axis is LAST else axis) if fit else None
-
-
-def _are_units(gamma: Any, lam: Any, sigma: Any) -> bool:
-    floats = type(gamma) is type(lam) is type(sigma) is float
-    return floats and 0.0 <= gamma <= 1.0 and 0.0 <= lam <= 1.0 and 0.0 <= sigma <= 1.0
+    ):
+        return None
+    single, stated = dtype is FLOAT32, None if axis is LAST else axis
+    return recursion, single, shape, strides, odd, terminated.strides, truncated.strides, n, stated
 
 
 def _solve(
-    recursion: Recursion, operands: tuple[Any, ...], time_axis: Any, n: Any, key: Any
+    recursion: Recursion, operands: tuple[Any, ...], time_axis: Any, n: Any, signature: Any
 ) -> tuple[Array, ...]:
-    """Solve in a kernel if one pays, and keep that under `key`; or else on whole arrays."""
+    """Solve in a kernel if one pays, which is then kept for this signature, or else on whole arrays."""
     terminated, truncated, rewards, *rest, mask = operands
     shape = tuple(rewards.shape)
     axis = as_axis(time_axis, shape)
@@ -98,8 +95,8 @@ def _solve(
     suits = is_in_main_memory(rewards) and (mask is None or n is None)
     if suits and kernels.pays(kind, prod(shape)) and (views := viewed_by_numpy(operands)):
         run = kernels.prepare(recursion, views, n, axis)
-        if key:
-            kernels.remember(key, run)
+        if signature:
+            kernels.remember(signature, run)
         if results := run(views):
             return tuple(map(namespace(rewards).asarray, results))
     return _on_arrays(recursion, operands, n, axis)

@@ -15,7 +15,7 @@ from nstep.batch import arguments, coefficients, scan, tiles
 from nstep.batch.coefficients import Recursion, Step, apply, skipped_unless
 from nstep.batch.libraries import where
 from nstep.batch.scan import Limits, compose
-from nstep.batch.tiles import BACKWARD, FORWARD, Layout, Place, Plan, Tile, each, solve
+from nstep.batch.tiles import BACKWARD, FORWARD, Layout, Place, Plan, Tile, each, padded, solve
 from nstep.compiled.batch import compiled, constant, inlined, kernel, select_as
 
 select_as(where)
@@ -160,18 +160,19 @@ def _flushed(x: float, limits: Limits) -> Any:
 
 @compiled
 def _double(A: Any, C: Any, next_A: Any, next_C: Any, span: int, size: int, limits: Limits) -> None:
-    for k in range(size):
+    for k in range(padded(size)):
         next_A[k], next_C[k] = compose((A[k], C[k]), (A[k + span], C[k + span]), limits)
 
 
 @compiled
 def _extend(A: Any, C: Any, X: Any, next_X: Any, span: int, size: int) -> None:
-    for k in range(size):
+    for k in range(padded(size)):
         next_X[k] = apply(A[k], C[k], X[k + span])
 
 
 @compiled
 def _recur(A: Any, C: Any, X: Any, stride: Callable[[], int], size: int) -> None:
+    size = padded(size)
     for done in range(size):
         k = size - 1 - done
         X[k] = apply(A[k], C[k], X[k + stride()])

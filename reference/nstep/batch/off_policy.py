@@ -16,7 +16,7 @@ from nstep.batch.coefficients import (
     TREE_BACKUP,
     V_TRACE,
 )
-from nstep.batch.evaluation import evaluate
+from nstep.batch.evaluation import DEFAULT_CLIPPING, evaluate
 from nstep.batch.libraries import Array
 
 
@@ -97,12 +97,11 @@ def v_trace(
     back, and `advantage_rho_max` the one that weights the advantage. The share `leak` of each ratio
     escapes clipping, as in leaky V-trace.
     """
-    clipping = (
-        as_number("rho_max", rho_max, THRESHOLD),
-        as_number("c_max", c_max, THRESHOLD),
-        as_number("advantage_rho_max", advantage_rho_max, THRESHOLD),
-        as_number("leak", leak, UNIT),
-    )
+    clipping: tuple[Array, ...] = rho_max, c_max, advantage_rho_max, leak
+    plain = type(rho_max) is type(c_max) is type(advantage_rho_max) is type(leak) is float
+    if not (plain and clipping == DEFAULT_CLIPPING):
+        names = "rho_max", "c_max", "advantage_rho_max", "leak"
+        clipping = tuple(map(as_number, names, clipping, (THRESHOLD, THRESHOLD, THRESHOLD, UNIT)))
     floats = rewards, next_values, values, target, behaviour
     given = floats, terminated, truncated, mask, time_axis, n, gamma, lam, 1.0, clipping
     return VTrace(*evaluate(V_TRACE, *given))

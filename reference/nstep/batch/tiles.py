@@ -18,6 +18,7 @@ from nstep.compiled.batch import compiled, constant, inlined, item, located, poi
 
 TILE_ITEMS = 1024
 CACHE_LINE = 64
+VECTOR_ITEMS = 16
 FORWARD, BACKWARD = constant(1), constant(-1)
 
 
@@ -102,10 +103,16 @@ def solve(plan: Plan, layout: Layout, given: Any, first: Array, second: Array) -
     return valid and memory.size > 0  # numba frees the memory after its last use, which is this.
 
 
+@inlined
+def padded(size: int) -> int:
+    """A whole number of vectors. A loop over buffers runs that far, and needs no scalar end."""
+    return (size + VECTOR_ITEMS - 1) // VECTOR_ITEMS * VECTOR_ITEMS
+
+
 @compiled
 def _scratch(items: int, like: Array) -> Any:
     """New memory, and in it six buffers of floats and one of flags, each on a cache line."""
-    size = (items * like.itemsize // CACHE_LINE + 1) * CACHE_LINE
+    size = ((items + VECTOR_ITEMS) * like.itemsize // CACHE_LINE + 1) * CACHE_LINE
     memory = np.empty(7 * size + CACHE_LINE, np.uint8)
     start = (np.intp(memory.ctypes.data) // CACHE_LINE + 1) * CACHE_LINE
     floats = (
