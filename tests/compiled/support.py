@@ -43,11 +43,23 @@ def compiled():
     return patch.object(execution, "COMPILING_SECONDS", -1)
 
 
-def policy_of(given, name="target", own_epsilon="epsilon"):
-    policy = given.get(name)
+def flatten(recorded):
+    """The `episodes` of a case."""
+    sizes = [len(episode["states"]) for episode in recorded]
+
+    def column(name):
+        lists = [episode.get(name) or [] for episode in recorded]
+        return np.concatenate([x + [0] * (k - len(x)) for x, k in zip(lists, sizes, strict=True)])
+
+    columns = map(column, ("states", "actions", "rewards", "behaviour", "sigmas"))
+    return Episodes(np.cumsum([0, *sizes]), [e["terminated"] for e in recorded], *columns)
+
+
+def policy_of(given):
+    policy = given.get("target")
     if policy is None or "table" in policy:
         return policy and policy["table"]
-    epsilons = [episode.get(own_epsilon, policy["epsilon"]) for episode in given["episodes"]]
+    epsilons = [episode.get("epsilon", policy["epsilon"]) for episode in given["episodes"]]
     return Greedy(epsilons, policy.get("ties") == "split")
 
 

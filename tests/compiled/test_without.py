@@ -56,7 +56,8 @@ from nstep.worlds.episodes import Episodes
 from nstep.worlds.playback import replay
 nstep.execution.COMPILING_SECONDS = 0
 episode, V = {"states": [0, 1], "rewards": [4], "terminated": True}, np.zeros(2)
-replay("td", Episodes.of([episode]), V, n=1, alpha=0.5, gamma=1)
+flat = Episodes([0, 2], [True], [0, 1], [0, 0], [4, 0], [1, 1], [1, 1])
+replay("td", flat, V, n=1, alpha=0.5, gamma=1)
 print(V.tolist(), nstep.learn("td", episode, [0, 0], n=1, alpha=0.5, gamma=1))
 """
     assert python(PLAIN + code).stdout == "[2.0, 0.0] [2.0, 0.0]\n"

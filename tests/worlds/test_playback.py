@@ -42,7 +42,7 @@ def test_golden_updates(algorithm):
         settings = {"n": given["n"], "alpha": support.alphas_of(given), "gamma": given["gamma"]}
         target = support.policy_of(given)
         with interpreted():
-            replay(algorithm, Episodes.of(given["episodes"]), table, target=target, **settings)
+            replay(algorithm, support.flatten(given["episodes"]), table, target=target, **settings)
         verdict = compare(given, case.expected, {"values": table.tolist()}, FLOAT64_TOLERANCE)
         assert not verdict.differences, case.id
 
@@ -71,7 +71,7 @@ def test_joined_parts_are_the_whole():
 )
 def test_leaving_an_episode_drops_its_pending_updates(ending, expected):
     episode = {"states": [0, 1, 2, 3], "rewards": [1, 2, 4], "terminated": False}
-    V = learnt("td", Episodes.of([episode]), np.zeros(4), n=2, alpha=1, gamma=1, endings=ending)
+    V = learnt("td", support.flatten([episode]), np.zeros(4), n=2, alpha=1, gamma=1, endings=ending)
     assert V.tolist() == expected
 
 

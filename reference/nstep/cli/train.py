@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -124,7 +123,9 @@ def _report(result: "Result", names: list[str], out: Path) -> None:
     if "curve.png" not in names:
         typer.echo('For a plot of the curve too, run: pip install "nstep[full]"')
     if "log.csv" in names:
-        typer.echo(f"To audit it: {shlex.join(audit_command(result.plan, out))}")
+        from nstep.checking.implementations import command_line
+
+        typer.echo(f"To audit it: {command_line(audit_command(result.plan, out))}")
 
 
 def _make(world: str, options: list[str]) -> Any:

@@ -1,6 +1,6 @@
 """Many recorded episodes in flat arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -60,18 +60,6 @@ class Episodes:
         for name, size in zip(("states", "actions"), shape, strict=False):
             if getattr(self, name).view(np.uint64).max(initial=0) >= size:
                 raise InputError(f"{name}: must be from 0 to {size - 1}")
-
-    @classmethod
-    def of(cls, recorded: Sequence[Mapping[str, Any]]) -> Self:
-        """The episodes of a case, or of `nstep.learn`. What they lack is 0."""
-        sizes = [len(episode["states"]) for episode in recorded]
-
-        def column(name: str) -> Any:
-            lists = [list(episode.get(name) or ()) for episode in recorded]
-            return [x for xs, k in zip(lists, sizes, strict=True) for x in xs + [0] * (k - len(xs))]
-
-        terminated = np.array([episode["terminated"] for episode in recorded])
-        return cls(np.cumsum([0, *sizes]), terminated, *(column(f.name) for f in fields(cls)[2:]))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

@@ -1,3 +1,0 @@
-"""Moved to `nstep.validation`."""
-
-from nstep.validation import *  # noqa: F403
