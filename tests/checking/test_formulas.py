@@ -113,6 +113,11 @@ def test_the_reading_says_where_the_code_is_right():
     ]
 
 
+def test_padding_is_told_from_a_second_episode():
+    solve = implementation_with(suspect_of("masked-gae", "batch-padding-bootstrapped"))
+    assert "with padding" in reading_of(solve, "masked-gae").summary
+
+
 def test_no_pattern_is_claimed_that_a_probe_contradicts():
     solve = implementation_with(suspect_of("off-policy-sarsa", "ratio-stops-early"))
     assert reading_of(solve, "off-policy-sarsa", "agent", 4000).summary == ""

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any
+
+import numpy as np
 
 from nstep.cases.format import Case
 from nstep.checking.coverage import FEATURES, listed
@@ -9,6 +12,9 @@ from nstep.checking.results import Result
 
 LONG = 100
 """The steps of a long row or episode."""
+
+_LONG = f"with {LONG} steps or more"
+_SEVERAL = "where another episode follows"
 
 
 def setting_of(tags: Sequence[str]) -> str:
@@ -38,25 +44,32 @@ def summary(results: Sequence[Result], wrong_probes: Sequence[Case]) -> str:
 
 
 def _traits(case: Case) -> Iterator[str]:
-    given = case.input
     yield from (setting_of([tag]) for tag in case.tags)
     for name, symbol in (("gamma", "γ"), ("lam", "λ"), ("n", "n")):
-        if given.get(name) in (0, 1):
-            yield f"when {symbol} = {given[name]:g}"
-    if case.level == "batch":
-        rows = zip(given["terminated"], given["truncated"], strict=True)
-        lengths = [len(given["rewards"][0])]
-        several = any(any(terminated[:-1] + truncated[:-1]) for terminated, truncated in rows)
-    else:
-        episodes = case.expected.get("episodes", given["episodes"])
-        lengths, several = [len(episode["rewards"]) for episode in episodes], len(episodes) > 1
-        if any(len(set(episode["states"])) < len(episode["states"]) for episode in episodes):
-            yield "when an episode visits a state twice"
-        if min(lengths) < given["n"]:
-            yield "in an episode shorter than n"
-        if any("epsilon" in (given.get(role) or {}) for role in ("target", "behaviour")):
-            yield "with an ε-greedy policy"
-    if several:
-        yield "where more steps follow the end of an episode"
-    if max(lengths) >= LONG:
-        yield f"with {LONG} steps or more"
+        if case.input.get(name) in (0, 1):
+            yield f"when {symbol} = {case.input[name]:g}"
+    traits = _batch_traits(case.input) if case.level == "batch" else _tabular_traits(case)
+    yield from (words for words, holds in traits.items() if holds)
+
+
+def _batch_traits(given: dict[str, Any]) -> dict[str, bool]:
+    ends = np.logical_or(given["terminated"], given["truncated"])
+    mask = np.array(given.get("mask", np.ones_like(ends)))
+    return {
+        _SEVERAL: any(row[kept][:-1].any() for row, kept in zip(ends, mask, strict=True)),
+        _LONG: ends.shape[1] >= LONG,
+        "with padding": not mask[:, -1].all(),
+    }
+
+
+def _tabular_traits(case: Case) -> dict[str, bool]:
+    given = case.input
+    states = [episode["states"] for episode in case.expected.get("episodes", given["episodes"])]
+    policies = [given.get(role) or {} for role in ("target", "behaviour")]
+    return {
+        _SEVERAL: len(states) > 1,
+        _LONG: max(map(len, states)) > LONG,
+        "in an episode shorter than n": min(map(len, states)) <= given["n"],
+        "when an episode visits a state twice": any(len(set(S)) < len(S) for S in states),
+        "with an ε-greedy policy": any("epsilon" in policy for policy in policies),
+    }
