@@ -25,7 +25,7 @@ def counts() -> str:
         (len(ALGORITHMS), "algorithms", "family.md"),
         (sum(claim.holds and not claim.lemma for claim in CLAIMS.values()), "claims proved", "proofs.md"),
         (len(cases.golden()), "golden cases", "reference/cases.md"),
-        (len(FAULTS), "faults known by name", "pitfalls.md"),
+        (len(FAULTS), "bugs known by name", "pitfalls.md"),
     )
     links = "\n".join(f"[**{count:,}** {name}]({page})" for count, name, page in figures)
     return f"{links}\n{{ .counts }}"

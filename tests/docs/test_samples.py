@@ -39,7 +39,7 @@ def empty_directory(tmp_path, monkeypatch):
 def test_page(page, marks, empty_directory):
     if "node" in marks and not shutil.which("node"):
         pytest.skip(f"Node isn't installed: the JavaScript samples of {page} weren't run")
-    if (ROOT / "docs/examples").exists():
+    if page == "README.md":  # It is read in a clone. The site's pages get an empty folder.
         shutil.copytree(ROOT / "docs/examples", empty_directory / "docs/examples")
     samples = read_samples((ROOT / page).read_text())
     run_samples([sample for sample in samples if sample.marks <= marks], page)
