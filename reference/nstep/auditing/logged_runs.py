@@ -106,5 +106,5 @@ def _sightings(run: Run, updates: Updates, has_actions: bool, final: FinalTable)
     start |= {key: old for key, old in first_olds.items() if not np.isnan(old)}
     precision = _precision(updates.new, run.rounding)
     return Sightings(
-        "the logged table", start, precision, run.rounding, changes, [[0, len(run.reward)]], False
+        "the logged table", start, precision, run.rounding, changes, [[0, len(run.reward)]], is_whole=False
     )

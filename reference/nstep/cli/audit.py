@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
@@ -40,6 +41,7 @@ def audit(
     ] = None,
     start: Annotated[str | None, _option("FILE|X", "The table that a log began with.")] = None,
     actions: Annotated[int | None, _option("N", "How many, if a log doesn't show all.")] = None,
+    args: Annotated[str, _option("TEXT", "The script's own arguments, in quotes.")] = "",
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each script.")] = 60,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
@@ -62,7 +64,7 @@ def audit(
 
     def judged(file: str) -> Audit:
         if is_code(file):
-            return audit_code(file, claim, table, timeout)
+            return audit_code(file, claim, table, shlex.split(args), timeout)
         from nstep.auditing.claim import Claim
         from nstep.auditing.logged_runs import audit_log
 

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any
 
 from nstep.auditing.recorder import RecordedSteps
+from nstep.auditing.watching.frames import call_site
 from nstep.auditing.watching.tape import Tape, outcome_of
 
 NOISE = 0.01
@@ -41,6 +42,8 @@ class Hooks:
         """`on_step` is called before each step. If it says False, that step ends its episode."""
         self.tape, self._table, self._on_step = Tape(table), table, on_step
         self._is_stepping = self._awaits_reset = False
+        self._latest: Any = None
+        self._site: Any = None
         self._agents: set[type] = set()
         self._random = random.Random(0)
 
@@ -90,18 +93,32 @@ class Hooks:
             if not (is_heard and len(given) in (1, 2)):
                 return step(env, *arguments, **options)
             goes_on = self._on_step(self.tape)
+            if env is not self._latest and self._interrupts(call_site()):
+                return self._unheard(step, env, *arguments, **options)
+            self._latest = env
             if count == 2:
                 self.tape.before_step_from(given[0], env)
             else:
                 self.tape.before_step(env)
-            self._is_stepping = True
-            try:
-                result = step(env, *arguments, **options)
-            finally:
-                self._is_stepping = False
+            result = self._unheard(step, env, *arguments, **options)
             return self._noted(env, given[-1], result, goes_on)
 
         return wrapper
+
+    def _unheard(self, step: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        """The steps of a wrapper's own environment don't count again."""
+        self._is_stepping = True
+        try:
+            return step(*arguments, **options)
+        finally:
+            self._is_stepping = False
+
+    def _interrupts(self, site: Any) -> bool:
+        """Whether other code steps another environment, to evaluate, in mid-episode."""
+        if site != self._site and self.tape.is_in_episode and self.tape.watcher.trackers:
+            return True
+        self._site = site
+        return False
 
     def _noted(self, env: Any, action: Any, result: Any, goes_on: bool) -> Any:
         if (outcome := outcome_of(result)) is None:

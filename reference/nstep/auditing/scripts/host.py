@@ -67,9 +67,9 @@ class Host:
     def _prepare(self, name: str) -> tuple[str, dict[str, Any]]:
         file = self.request.file
         source = source_of(file)
-        sys.argv, sys.path[:0] = [str(file)], [str(file.parent), os.getcwd()]
+        sys.argv, sys.path[:0] = [str(file), *self.request.arguments], [str(file.parent), os.getcwd()]
         os.chdir(file.parent)
-        seclusion.open_no_window(source)
+        seclusion.open_no_window()
         seclusion.divert_files(self.request.scratch)
         if file.with_name("nstep.py").exists():  # The user's own module of that name.
             del sys.modules["nstep"]

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     claim: dict[str, Any]
     """The fields of a `Claim`."""
     table: str | None
+    arguments: list[str]
     scratch: Path
     """Where the files go that the code writes."""
     seconds: float
@@ -35,7 +36,7 @@ def is_code(target: str) -> bool:
     return bool(_CODE.fullmatch(target))
 
 
-def audit_code(target: str, claim: dict[str, Any], table: str | None, timeout: float) -> Audit:
+def audit_code(target: str, claim: dict[str, Any], table: str | None, arguments: list[str], timeout: float) -> Audit:
     """Run the code until enough has been seen."""
     if not (match := _CODE.fullmatch(target)):
         raise InputError(f"{target} is no script or notebook. Audit a log by itself")
@@ -43,7 +44,7 @@ def audit_code(target: str, claim: dict[str, Any], table: str | None, timeout: f
         raise InputError(f"there is no file {file}")
     with TemporaryDirectory(prefix="nstep-", ignore_cleanup_errors=True) as scratch:
         request = Request(
-            file.absolute(), match[2], claim, table, Path(scratch).resolve(), timeout / 2
+            file.absolute(), match[2], claim, table, arguments, Path(scratch).resolve(), timeout / 2
         )
         child = Child([sys.executable, "-P", "-m", "nstep.auditing.scripts.host"])
         try:

@@ -13,8 +13,8 @@ from nstep.auditing.watching.tape import Tape
 ENOUGH_UPDATES = 2000
 ENOUGH_EPISODES = 10
 MOST_STEPS = 10_000
-SWEEP_SECONDS = 1.0
-"""Of the processor's time."""
+SWEEP_STEPS = 30_000
+"""How long to wait for a more revealing table."""
 
 
 class Pace:
@@ -24,7 +24,7 @@ class Pace:
         """`n` is the stated one, and `seconds` the most to wait for a slow script."""
         self._n, self._deadline = n, time.monotonic() + seconds
         self._next_check, self._last_step = ENOUGH_UPDATES, MOST_STEPS
-        self._hurried, self._sweep_ends = 0, 0.0
+        self._hurried, self._sweep_ends = 0, 0
 
     def has_seen_enough(self, tape: Tape) -> bool:
         """Call this before each step."""
@@ -33,20 +33,17 @@ class Pace:
             self._hurried += 1
             watcher.next_sample = min(watcher.next_sample, clock + 2 + self._hurried // 4)
             self._next_check, self._last_step = clock + 50, clock + MOST_STEPS
-            return time.process_time() > self._sweep_ends
+            return max(clock, self._hurried) > self._sweep_ends
         if clock >= self._next_check:
             run, found = self.most_revealing(tape)
             reveals = bool(found) and self._reveals(found[0]) == 2
             is_enough = clock >= self._last_step or (bool(found) and _is_enough(run, found[0]))
-            if reveals and is_enough:
-                return True
-            goes_on = reveals or not (is_enough or self._sweep_ends)
             self._next_check = clock + ENOUGH_UPDATES // 2
-            watcher.until = self._next_check + 1 if goes_on else clock
-            self._sweep_ends = self._sweep_ends or (not goes_on) * (
-                time.process_time() + SWEEP_SECONDS
-            )
-            return not goes_on and time.process_time() > self._sweep_ends
+            watcher.until = self._next_check + 1
+            if not reveals and (is_enough or self._sweep_ends):
+                watcher.until, self._sweep_ends = clock, self._sweep_ends or clock + SWEEP_STEPS
+                return clock > self._sweep_ends
+            return is_enough
         return time.monotonic() > self._deadline
 
     def most_revealing(self, tape: Tape) -> tuple[Run, list[Layout]]:

@@ -13,8 +13,10 @@ import tempfile
 import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import suppress
+from importlib.abc import MetaPathFinder
+from importlib.machinery import PathFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 NO_DISPLAY = {
@@ -25,18 +27,31 @@ NO_DISPLAY = {
     "DISPLAY": "",
     "WAYLAND_DISPLAY": "",
 }
+SILENCED = {"matplotlib": ["use"], "matplotlib.pyplot": ["pause", "savefig"], "_tkinter": ["create"]}
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
 
 
-def open_no_window(source: str) -> None:
+def open_no_window() -> None:
     """Plots are drawn off the screen, whichever backend the script asks for."""
     os.environ.update(NO_DISPLAY)
     time.sleep = webbrowser.open = _nothing
-    if "matplotlib" in source:
-        with suppress(ImportError):
-            import matplotlib
+    sys.meta_path.insert(0, _Silencer())
 
-            matplotlib.use = _nothing
+
+class _Silencer(MetaPathFinder):
+    """Takes the `SILENCED` functions out of their modules as those are imported."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        spec = PathFinder.find_spec(name, path) if name in SILENCED else None
+        if spec and (loader := spec.loader):
+            execute = loader.exec_module
+
+            def execute_and_silence(module: ModuleType) -> None:
+                execute(module)
+                vars(module).update(dict.fromkeys(SILENCED[name], _nothing))
+
+            vars(loader)["exec_module"] = execute_and_silence
+        return spec
 
 
 def divert_files(scratch: Path) -> None:

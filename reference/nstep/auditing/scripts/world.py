@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nstep.auditing.watching.frames import USUAL_NAMES
 from nstep.errors import InputError
 
 STATES, ACTIONS = 24, 3
@@ -14,13 +15,8 @@ TIME_LIMIT = 9
 EPISODES = 300
 SETTINGS = {"n": 3, "alpha": 0.25, "gamma": 0.9, "epsilon": 0.3, "sigma": 0.6}
 """What a learner is given, unless others are stated."""
-NAMES = {
+NAMES = USUAL_NAMES | {
     "env": "env environment world mdp",
-    "n": "n n_step n_steps nstep nsteps steps num_steps",
-    "alpha": "alpha lr learning_rate step_size stepsize",
-    "gamma": "gamma discount discount_factor discount_rate",
-    "epsilon": "epsilon eps exploration_rate",
-    "sigma": "sigma",
     "episodes": "episodes n_episodes num_episodes max_episodes nb_episodes n_ep num_ep n_eps",
     "states": "n_states num_states ns",
     "actions": "n_actions num_actions na",

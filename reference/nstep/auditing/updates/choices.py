@@ -12,29 +12,36 @@ TIE = 1e-9
 
 
 class TieRule(NamedTuple):
-    """How ε-greedy policies treat ties. One that doesn't split them draws the greedy action."""
+    """How ε-greedy policies treat ties: "first", "last", "split", or "drawn" in any way.
 
-    target_splits: bool = False
-    behaviour_splits: bool = False
-    draws_at_each_reading: bool = False
-    """Otherwise π draws once for each state of an update."""
+    π draws once for each state of an update, or if it is "redrawn" whenever it is read.
+    """
+
+    target: str
+    behaviour: str
 
 
 class Choices:
     """One way to make the open choices: by a script, and past its end by the first option."""
 
-    def __init__(self, rule: TieRule, script: Sequence[int] = ()) -> None:
-        self.rule, self._script = rule, script
+    def __init__(self, rule: TieRule, script: Sequence[int] = (), likely: Any = None) -> None:
+        """`likely` has the stored choices that suited an earlier look. They come first."""
+        self.rule, self._script, self._likely = rule, script, likely or {}
         self.made: list[tuple[int, int]] = []
         """Each choice, and how many options it had."""
+        self.stored: dict[tuple[int, str], object] = {}
 
-    def pick(self, options: Sequence[Option]) -> Option:
-        """The option that the script calls for."""
+    def pick(self, options: Sequence[Option], stored_as: tuple[int, str] | None = None) -> Option:
+        """The option that the script calls for. One that is stored counts for several updates."""
         if len(options) == 1:
             return options[0]
+        if stored_as in self._likely:
+            options = sorted(options, key=lambda option: option != self._likely[stored_as])
         place = len(self.made)
         choice = min(self._script[place], len(options) - 1) if place < len(self._script) else 0
         self.made.append((choice, len(options)))
+        if stored_as:
+            self.stored[stored_as] = options[choice]
         return options[choice]
 
     def commit(self, since: int) -> None:
@@ -54,7 +61,7 @@ class Choices:
         for place in reversed(range(len(self.made))):
             if self.made[place][0] + 1 < self.made[place][1]:
                 script = [choice for choice, _ in self.made[: place + 1]]
-                return Choices(self.rule, [*script[:-1], script[-1] + 1])
+                return Choices(self.rule, [*script[:-1], script[-1] + 1], self._likely)
         return None
 
 
@@ -64,10 +71,12 @@ class _Row(dict[tuple[int, int], float]):
     shape: tuple[int, int]
 
 
-def greedy_candidates(values: dict[int, float], taken: Collection[int]) -> list[int]:
-    """The tied actions that differ in effect: the first, those `taken`, and one that wasn't."""
+def greedy_candidates(values: dict[int, float], taken: Collection[int], rule: str) -> list[Any]:
+    """The tied actions that the rule allows and that differ in effect. None stands for a split."""
     best = max(values, key=values.__getitem__)
     tied = [a for a, x in values.items() if values[best] - x <= TIE * abs(x)]
+    if len(tied) < 2 or rule in ("first", "last", "split"):
+        return [{"last": max([best, *tied]), "split": None}.get(rule, best)]
     others = [a for a in tied if a not in taken]
     return list(dict.fromkeys([best, *(a for a in tied if a in taken), *others[: best in taken]]))
 

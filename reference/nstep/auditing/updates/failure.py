@@ -11,10 +11,10 @@ from nstep.auditing.report import Audit
 from nstep.auditing.suspects import described, headline, ids, named, shown_value
 from nstep.auditing.updates import search
 from nstep.auditing.updates.evidence import first_wrong, impossible_action, result
-from nstep.auditing.updates.fitting import Fit, solve
+from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
-from nstep.auditing.updates.review import looks, review
+from nstep.auditing.updates.review import Review, in_order, looks
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.suspects import suspects
 
@@ -37,7 +37,7 @@ def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit 
     return named_failure(history, found, near[0], other) if found else None
 
 
-def _first_faults(history: History, near: Sequence[search.Hypothesis]) -> list[Fit]:
+def _first_faults(history: History, near: Sequence[search.Hypothesis]) -> list[Review]:
     fits = (search.faults(history, hypothesis) for hypothesis in near[:ALGORITHMS_TRIED])
     return next(filter(None, fits), [])
 
@@ -56,9 +56,9 @@ def _loosened(stated: Settings) -> Iterator[Settings]:
 
 def named_failure(
     history: History,
-    found: Sequence[Fit],
+    found: Sequence[Review],
     near: search.Hypothesis | None = None,
-    other: Fit | None = None,
+    other: Review | None = None,
 ) -> Audit:
     """`found` gives every update, with a fault or with other settings, as `other` does."""
     actual = found[0].settings
@@ -111,9 +111,8 @@ def _other_ids(stated: Settings, actual: Settings) -> list[str]:
 
 def _with_evidence(history: History, settings: Settings, audit: Audit) -> tuple[Audit, bool]:
     """Add the first wrong update and the formulas. Say if the middle of episodes has a formula."""
-    episodes = history.learning if not audit.diagnoses else history.episodes
-    wrong = review(history, settings, episodes, in_order=True).wrong
-    wrong = wrong or review(history, settings, history.episodes, in_order=True).wrong
+    wrong = in_order(history, settings, history.learning, 1).wrong
+    wrong = wrong or in_order(history, settings, history.episodes, 1).wrong
     if not wrong:
         return audit, False
     found, is_linear = formulas(history, settings, looks(history, settings, search.latest(history)))
@@ -140,7 +139,7 @@ def unnamed_failure(history: History, settings: Settings) -> Audit:
     audit, is_linear = _with_evidence(
         history, settings, result(history, "fail", summary, [], settings)
     )
-    wrong = review(history, settings, history.learning, FEW, in_order=True)
+    wrong = in_order(history, settings, history.learning, FEW)
     strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in wrong.wrong)
     is_rare = len(wrong.wrong) < FEW and wrong.telling > FEW * len(wrong.wrong)
     unknown = _unknown(history, settings)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,27 +19,21 @@ CHOICES_TRIED = 12
 """For each look of a sample whose choices are open."""
 
 
-class Fit(NamedTuple):
-    """Settings that give every update."""
-
-    settings: Settings
-    review: Review
-
-
 def fit(
     history: History, settings: Settings, free: Collection[str], episodes: Sequence[Episode]
-) -> Fit | None:
+) -> Review | None:
     """Constant values for the `free` numbers. Each look that comes out wrong joins the sample."""
     sample: list[Comparison] = []
     trial = settings
     for _ in range(ROUNDS):
-        found = review(history, trial, episodes, len(free) + 2 if free else 1)
-        if not found.wrong:
-            return Fit(trial, found)
+        if (found := review(history, trial, episodes, len(free) + 2 if free else 1)).holds:
+            return found
         if not free:
             break
-        sample += found.wrong
-        trial, misfit = solve(history, settings, free, sample)
+        sample += found.wrong or sorted(found.undecided, key=lambda c: c.choice_count)[: len(free) + 1]
+        trial, misfit = solve(history, trial, free, sample)
+        if misfit > 1 and len(sample) > len(found.wrong):  # It may have begun at another root.
+            trial, misfit = solve(history, settings, free, sample)
         if misfit > 1:
             break
     return None
@@ -48,41 +41,39 @@ def fit(
 
 def fit_schedules(
     history: History, settings: Settings, free: Collection[str], episodes: Sequence[Episode]
-) -> Fit | None:
-    """The same, where α, ε or σ may also vary by episode."""
+) -> Review | None:
+    """The same, where α, ε or σ may also vary by episode, with every choice searched at length."""
     telling_first = list(episodes[::-1])  # The latest have the fewest ties.
     if history.layout.lag is None:  # A look is a whole episode, so short ones are quick.
         telling_first.sort(key=lambda e: abs(e.T - (settings.n or 1) - 2))
-    if constant := fit(history, settings, free, telling_first):
+    if (constant := fit(history, settings, free, telling_first)) and constant.confirmed():
         return constant
-    varying = [name for name in SCHEDULED if name in free and "decay" not in settings.numbers]
-    richest = max(episodes, key=lambda e: len(history.changed(e.first, e.first + e.seen)))
+    varying = [k for k in SCHEDULED if k in free and not (k == "alpha" and "decay" in settings.numbers)]
+    richest = max(telling_first, key=lambda e: len(history.changed(e.first, e.first + e.seen)))
     if not varying or not (anchor := fit(history, settings, free, [richest])):
         return None
     groups = [[name] for name in varying] + [varying] * (len(varying) > 1)
-    return next(
-        filter(None, (_by_episode(history, anchor.settings, g, episodes) for g in groups)), None
-    )
+    fits = (_by_episode(history, anchor.settings, names, episodes) for names in groups)
+    return next(filter(None, fits), None)
 
 
 def _by_episode(
     history: History, settings: Settings, names: list[str], episodes: Sequence[Episode]
-) -> Fit | None:
+) -> Review | None:
     """An episode with few updates fits any value, so most of the values must be confirmed."""
     schedules = {name: np.full(len(history.run.stop), settings.numbers[name]) for name in names}
-    confirmed = unconfirmed = 0
+    confirmations = []
     for episode in episodes:
         if not (found := fit(history, settings, names, [episode])):
             return None
         if found.settings is not settings:
-            confirmed += found.review.telling > len(names)
-            unconfirmed += found.review.telling <= len(names)
+            confirmations.append(found.telling > len(names))
         settings = found.settings
         for name in names:
             schedules[name][episode.number :] = settings.numbers[name]
-    if confirmed <= unconfirmed:
+    if 2 * sum(confirmations) <= len(confirmations):
         return None
-    return fit(history, settings.with_numbers(schedules), (), episodes)
+    return (whole := fit(history, settings.with_numbers(schedules), (), episodes)) and whole.confirmed()
 
 
 def solve(

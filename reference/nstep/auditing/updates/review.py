@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, product
 
 from nstep.auditing.claim import Settings
 from nstep.auditing.updates.choices import Choices, TieRule
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.shadow import Comparison, Shadow
 
-MOST_TRIES = 400
-"""For the choices of one look. Past this it is left unsettled."""
+FEW_TRIES, MANY_TRIES = 16, 300
+"""For the choices of one look: while searching for settings, and to confirm them."""
 BATCH = 20
 """Searching choices is slow, so this many doubtful looks wait for one that is plainly wrong."""
 
@@ -19,61 +18,83 @@ BATCH = 20
 class Review:
     """How settings fared on some episodes."""
 
+    history: History
+    settings: Settings
     right: int = 0
     """The number of updates."""
     telling: int = 0
     """The number of entries that changed, and changed rightly."""
-    unsettled: int = 0
-    """Updates that read a value that is unknown or not finite."""
-    undecided: int = 0
-    """Updates whose choices were too many to try."""
+    blind: int = 0
+    """The number of updates that read a value that is unknown or not finite."""
     largest_error: float = 0.0
     wrong: list[Comparison] = field(default_factory=list)
+    undecided: list[Comparison] = field(default_factory=list)
+    """The looks whose choices were too many to try."""
     leavings: set[str] = field(default_factory=set)
+    _stored: dict[tuple[int, str], object] = field(default_factory=dict)
 
-    def accept(self, comparison: Comparison) -> None:
+    @property
+    def holds(self) -> bool:
+        """Whether nothing is wrong, and most is decided."""
+        return not self.wrong and len(self.undecided) <= self.telling / 2
+
+    def accept(self, look: Comparison) -> None:
         """Count a look that has no wrong entry."""
-        if comparison.is_blind:
-            self.unsettled += len(comparison.updates)
+        if look.is_blind:
+            self.blind += len(look.updates)
         else:
-            self.right += len(comparison.updates)
-            self.telling += len(comparison.observed)
-        for error, _ in comparison.errors.values():
-            self.largest_error = max(self.largest_error, abs(error))
-        if comparison.leaving and comparison.observed:
-            self.leavings.add(comparison.leaving)
+            self.right += len(look.updates)
+            self.telling += len(look.observed)
+        self.largest_error = max([self.largest_error, *(abs(e) for e, _ in look.errors.values())])
+        if look.leaving and look.episode is not self.history.episodes[-1]:
+            self.leavings.add(look.leaving)
+
+    def settle(self, look: Comparison, most_tries: int) -> None:
+        """Search for choices that make a look right. Stored ones start as they were last found."""
+        tries = alternatives(self.history, self.settings, look, True, self._stored)
+        for count, other in enumerate(tries):
+            if other and not other.wrong:
+                self._stored |= other.choices.stored
+                return self.accept(other)
+            if count == most_tries:
+                return self.undecided.append(look)
+        return self.wrong.append(look)
+
+    def confirmed(self) -> "Review | None":
+        """The same after a longer search of the undecided looks, unless that refutes it."""
+        looks, self.undecided = sorted(self.undecided, key=lambda c: c.choice_count), []
+        for look in looks:
+            self.settle(look, MANY_TRIES if len(self.undecided) < 3 else 0)
+            if self.wrong:
+                return None
+        return self
 
 
 def review(
-    history: History,
-    settings: Settings,
-    episodes: Sequence[Episode],
-    most_wrong: int = 1,
-    in_order: bool = False,
+    history: History, settings: Settings, episodes: Sequence[Episode], most_wrong: int = 1
 ) -> Review:
-    """Stop once `most_wrong` looks are wrong. Only `in_order` are they sure to be the first."""
-    found, doubtful = Review(), []
+    """Stop once `most_wrong` looks are wrong. They need not be the first."""
+    found, doubtful = Review(history, settings), []
 
     def settle_doubts() -> None:
-        while doubtful and not (found.wrong and not in_order):
-            settle(history, settings, doubtful.pop(0), found)
+        while doubtful and not found.wrong and len(found.undecided) <= found.telling + BATCH / 4:
+            found.settle(doubtful.pop(0), FEW_TRIES)
 
-    def on_look(comparison: Comparison) -> bool:
-        if not comparison.wrong:
-            found.accept(comparison)
-        elif not comparison.is_open:
-            found.wrong.append(comparison)
+    def on_look(look: Comparison) -> bool:
+        if look.wrong:
+            (doubtful if look.is_open else found.wrong).append(look)
         else:
-            doubtful.append(comparison)
-            if in_order or len(doubtful) % BATCH == 0:
-                settle_doubts()
-        return len(found.wrong) < most_wrong and len(doubtful) < 2 * BATCH
+            found.accept(look)
+        if len(doubtful) == BATCH:
+            settle_doubts()
+        return len(found.wrong) < most_wrong and len(doubtful) < BATCH
 
     for episode in history.as_seen_by(settings.suspect, episodes):
         Shadow(history, settings, episode, first_choices(settings)).play(on_look)
-        if len(found.wrong) >= most_wrong or (found.wrong and doubtful):
+        if len(found.wrong) >= most_wrong or len(doubtful) >= BATCH:
             break
     settle_doubts()
+    found.undecided += doubtful
     return found
 
 
@@ -81,31 +102,33 @@ def looks(history: History, settings: Settings, episodes: Sequence[Episode]) -> 
     """Every look, right or wrong, with the commonest choices."""
     found: list[Comparison] = []
     for episode in episodes:
-        Shadow(history, settings, episode, first_choices(settings)).play(
-            lambda c: not found.append(c)
-        )
+        shadow = Shadow(history, settings, episode, first_choices(settings))
+        shadow.play(lambda look: not found.append(look))
     return found
 
 
-def settle(history: History, settings: Settings, doubtful: Comparison, found: Review) -> None:
-    """Search for choices that make a look right, and note the outcome."""
-    tries = islice(alternatives(history, settings, doubtful, gives_up=True), MOST_TRIES)
-    count = 0
-    for count, comparison in enumerate(tries, 1):  # noqa: B007
-        if comparison and not comparison.wrong:
-            found.accept(comparison)
-            return
-    if count < MOST_TRIES:
-        found.wrong.append(doubtful)
-    else:
-        found.undecided += len(doubtful.updates)
+def in_order(history: History, settings: Settings, episodes: Sequence[Episode], most: int) -> Review:
+    """A review that stops at the first `most` wrong looks."""
+    found = Review(history, settings)
+    for look in (look for episode in episodes for look in looks(history, settings, [episode])):
+        if not look.wrong:
+            found.accept(look)
+        else:
+            found.settle(look, MANY_TRIES if len(found.undecided) < 3 else FEW_TRIES)
+        if len(found.wrong) == most:
+            break
+    return found
 
 
 def alternatives(
-    history: History, settings: Settings, earlier: Comparison, gives_up: bool = False
+    history: History,
+    settings: Settings,
+    earlier: Comparison,
+    gives_up: bool = False,
+    stored: dict[tuple[int, str], object] | None = None,
 ) -> Iterator[Comparison | None]:
     """The same look with the choices made in each way. The tie rules take turns."""
-    queue = [Choices(rule) for rule in _tie_rules(settings, earlier)]
+    queue = [Choices(rule, (), stored) for rule in _tie_rules(settings, earlier)]
     while queue:
         choices = queue.pop(0)
         yield Shadow(history, settings, earlier.episode, choices).repeat(earlier, gives_up)
@@ -114,7 +137,7 @@ def alternatives(
 
 def first_choices(settings: Settings) -> Choices:
     """The commonest way to make them."""
-    return Choices(TieRule(*[settings.ties == "split"] * 2))
+    return Choices(TieRule(*[settings.ties or "drawn"] * 2))
 
 
 def _tie_rules(settings: Settings, look: Comparison) -> list[TieRule]:
@@ -123,9 +146,10 @@ def _tie_rules(settings: Settings, look: Comparison) -> list[TieRule]:
     algorithm, n = settings.algorithm, settings.n or 1
     target = algorithm.needs_target and settings.target is None
     behaviour = algorithm.needs_behaviour and "behaviour_epsilon" in settings.numbers
-    rules = [TieRule(*splits) for splits in product({False, target}, {False, behaviour})]
+    rules = [TieRule("drawn", "drawn")]
+    if target or behaviour:
+        rules += [TieRule(rule, rule) for rule in ("split", "last")]
+    if target and behaviour:
+        rules += [TieRule("drawn", "split")]
     states = look.episode.S[max(look.since - settings.delay - n + 2, 0) : look.look + 1]
-    revisits = len(set(states)) < len(states)
-    return rules + [TieRule(False, behaviour, True)] * (
-        target and revisits and not settings.suspect
-    )
+    return rules + [TieRule("redrawn", "drawn")] * (target and len(set(states)) < len(states))

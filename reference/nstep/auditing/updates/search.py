@@ -11,10 +11,10 @@ import numpy as np
 
 from nstep.auditing.claim import ONE_OVER_N, Settings
 from nstep.auditing.suspects import known_faults
-from nstep.auditing.updates.fitting import GUESSES, Fit, errors_at, fit, fit_schedules, solve
+from nstep.auditing.updates.fitting import GUESSES, errors_at, fit, fit_schedules, solve
 from nstep.auditing.updates.formula import estimates
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.review import alternatives, looks
+from nstep.auditing.updates.review import Review, alternatives, looks
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.fitting import Trial, fitting
 from nstep.faults.suspects import Suspect
@@ -54,7 +54,7 @@ def hypotheses(history: History, stated: Settings, guessing: bool = False) -> li
         ):
             needed = {"alpha", "gamma", *settings.numbers}
             free = [name for name in GUESSES if name in needed and name not in stated.numbers]
-            guesses = {name: GUESSES[name] for name in free}
+            guesses = {name: history.sightings.hints.get(name, GUESSES[name]) for name in free}
             if history.hides_starts:
                 guesses["start"] = 0.0
             settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
@@ -99,7 +99,8 @@ def _timings(history: History, stated: Settings) -> list[tuple[int, int]]:
     lag = history.layout.lag
     if lag is None:
         longest = max(episode.T for episode in history.learning)
-        ns = [stated.n] if stated.n else [*(n for n in LIKELY_N if n < longest), longest]
+        likely = dict.fromkeys([int(history.sightings.hints.get("n", 3)), *LIKELY_N])
+        ns = [stated.n] if stated.n else [*(n for n in likely if n < longest), longest]
         return [(n, AFTER_THE_EPISODE) for n in ns]
     if stated.n:
         return [(stated.n, max(lag + 1 - stated.n, 0))]
@@ -117,7 +118,7 @@ def right_fit(
     candidates: Sequence[Hypothesis],
     episodes: Sequence[Episode],
     plain: bool = False,
-) -> Fit | None:
+) -> Review | None:
     """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
@@ -125,7 +126,7 @@ def right_fit(
     return next(filter(None, fits), None)
 
 
-def guessed_fit(history: History) -> Fit | None:
+def guessed_fit(history: History) -> Review | None:
     """The same for the algorithms whose b or σ must be guessed, on the likeliest n alone."""
     if history.stated.id:
         return None
@@ -152,7 +153,8 @@ def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
 def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothesis]:
     """Where none gives every update: each with the numbers that give the most, the best first."""
     inner = [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
-    if (found := right_fit(history, candidates, inner)) and found.review.telling > SAMPLE / 4:
+    found = history.layout.lag is not None and right_fit(history, candidates, inner)
+    if found and found.telling > SAMPLE / 4:
         return [Hypothesis(found.settings, free_numbers(history, found.settings))]
     scored = [_nearest(history, hypothesis) for hypothesis in candidates]
     return [hypothesis for _, hypothesis in sorted(scored, key=lambda pair: pair[0])]
@@ -173,6 +175,7 @@ def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesi
             {k: x for k, x in e.items() if k in free} for e in estimates(history, settings, every)
         )
         trials = [
+            settings,
             *map(settings.with_numbers, guessed),
             *(solve(history, settings, free, p)[0] for p in parts),
         ]
@@ -203,7 +206,7 @@ def some_episodes(history: History) -> list[Episode]:
     return sorted(chosen, key=lambda episode: episode.first)
 
 
-def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> list[Fit]:
+def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> list[Review]:
     """The known faults that give every update."""
     settings, free = hypothesis
     settings = settings.with_numbers({k: float(np.ravel(settings.numbers[k])[-1]) for k in free})
@@ -212,7 +215,7 @@ def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> li
     return list(filter(None, (search(history, t, free, history.learning) for t in trials)))
 
 
-def pairs(history: History, settings: Settings) -> list[Fit]:
+def pairs(history: History, settings: Settings) -> list[Review]:
     """The pairs of known faults that give every update."""
     every = [c for c in looks(history, settings, some_episodes(history)) if c.observed or c.wrong]
     ends = [look for look in every if look.look == look.episode.T]
@@ -232,4 +235,4 @@ def pairs(history: History, settings: Settings) -> list[Fit]:
     editing = [s for s in known_faults(settings) if s.fault and s.fault.edits]
     likely = islice(fitting(editing, sample, trial), SAMPLE)
     fits = (fit(history, replace(settings, suspect=s), (), history.learning) for s in likely)
-    return list(filter(None, fits))
+    return [found for found in fits if found and found.confirmed()]

@@ -52,6 +52,7 @@ class Comparison:
     """Whether it read a value that is unknown or not finite."""
     leaving: str
     choices: Choices
+    choice_count: int
 
     @property
     def wrong(self) -> list[int]:
@@ -79,18 +80,15 @@ class Shadow:
     def __init__(
         self, history: History, settings: Settings, episode: Episode, choices: Choices
     ) -> None:
-        self.history, self.settings, self.episode, self.choices = (
-            history,
-            settings,
-            episode,
-            choices,
-        )
+        self.history, self.settings = history, settings
+        self.episode, self.choices = episode, choices
         self.numbers = settings.in_episode(episode.number)
         self.n, self.spec = settings.n or 1, settings.spec
         self.shape = len(history.run.states), history.width
-        self.policy = Indexed(lambda state: self._behaviour_row(state, None))
+        self.policy = Indexed(self._behaviour_row)
         self._unseen = self.numbers.get("start", 0.0)
         self._A = episode.A
+        self._needs_behaviour = settings.algorithm.needs_behaviour or settings.suspect
         self._rows: dict[int, Any] = {}
         self._remaining: Counter[int] | None = None
         self._open_until, self._own_choices, self._leaving = -1, 0, ""
@@ -132,7 +130,7 @@ class Shadow:
             self._compare(min(t + self.settings.delay, e.T))
         is_last, truncated = t + 1 == e.T, e.truncated
         if is_last and not (e.terminated or e.truncated):
-            self._leaving = self._pick_for_good(LEFT)
+            self._leaving = self._store("leaving", LEFT)
             if self._leaving == LEFT[2]:
                 self._compare(e.T)
             truncated = self._leaving == LEFT[1]
@@ -146,24 +144,23 @@ class Shadow:
         if self._A[self.t] < 0:
             values = self._values(state, self._clock)
             likeliest = sorted(values, key=values.__getitem__, reverse=True)
-            self._A = [*self._A[:-1], self._pick_for_good(likeliest)]
+            self._A = [*self._A[:-1], self._store("action", likeliest)]
         return self._A[self.t]
 
     def probability(self) -> float:
         """An ε-greedy b may have chosen before the update of the last step, or after it."""
         e, t, settings = self.episode, self.t, self.settings
-        stores_choices = len(self.choices.made) > self._own_choices
         self._rows.clear()
-        if e.b[t] > 0 or not settings.has_behaviour_policy:
+        if e.b[t] > 0 or not (settings.has_behaviour_policy and self._needs_behaviour):
             options = [e.b[t] if e.b[t] > 0 or settings.algorithm.needs_behaviour else 1.0]
         elif settings.behaviour is not None:
             options = [float(settings.behaviour[e.S[t], self._A[t]])]
         else:
-            clocks = e.first + max(t - 1, 0), e.first + min(t, e.T - 1)
-            rows = (row for clock in clocks for row in self._behaviour_rows(e.S[t], clock))
+            then, later = (self._values(e.S[t], e.first + k) for k in (max(t - 1, 0), min(t, e.T - 1)))
+            rows = self._behaviour_rows(then) + (self._behaviour_rows(later) if later != then else [])
             options = list(dict.fromkeys(row[self._A[t]] for row in rows))
         self._size += 0 * options[0]
-        return self._pick_for_good(options, stores_choices)
+        return self._store("b", options)
 
     def sigma(self) -> float:
         """A σ that is unknown may be drawn from 0 and 1 at each step."""
@@ -171,9 +168,7 @@ class Shadow:
             return given
         if "sigma" in self.numbers or not self.settings.algorithm.needs_sigma:
             return self.numbers.get("sigma", 1.0)
-        return self._pick_for_good(
-            [0.0, 1.0, self.episode.sigma[self.t - 1]][: 2 + self.settings.has_sigma]
-        )
+        return self._store("σ", [0.0, 1.0, *self.episode.sigma[self.t - 1 : self.t] * self.settings.has_sigma])
 
     # The table
 
@@ -253,8 +248,10 @@ class Shadow:
             if not math.isnan(old) and not (self._is_blind and entry in self._written):
                 error = observed.get(entry, old) - expected
                 errors[entry] = (error, tolerance) if entry >= 0 else (math.inf, 0.0)
+        if look == e.T and self.settings.delay < e.T:
+            self._try_newest_first(errors, observed)
         is_open = self._open_until > self._look - self.settings.delay
-        flags = is_open, self._is_blind, self._leaving, self.choices
+        flags = is_open, self._is_blind, self._leaving, self.choices, len(self.choices.made) - self._earlier_choices
         goes_on = self._on_look(
             Comparison(e, self._look, look, self._updates, observed, errors, *flags)
         )
@@ -263,17 +260,29 @@ class Shadow:
         self._look = look
         self._forget()
 
+    def _try_newest_first(self, errors: dict[int, Any], observed: dict[int, float]) -> None:
+        """The updates that remain at an episode's end may be made in the other order."""
+        for entry in errors.keys() & observed.keys():
+            own = [u for u in self._updates if u.entry == entry and u.alpha]
+            if len(own) > 1 and "decay" not in self.numbers:
+                value = own[0].old
+                for u in reversed(own):
+                    value += u.new - u.old + u.alpha * (u.old - value)
+                if abs(observed[entry] - value) <= errors[entry][1]:
+                    errors[entry] = observed[entry] - value, errors[entry][1]
+
     def _forget(self) -> None:
         self._written: dict[int, tuple[float, float]] = {}
         self._updates: list[Update] = []
         self._size, self._slack, self._is_blind = 0.0, 0.0, False
+        self._earlier_choices = len(self.choices.made)
 
     # Policies and choices
 
-    def _pick_for_good(self, options: Any, is_open: bool = False) -> Any:
-        """A choice that is stored, and so counts for the next n updates."""
-        option = self.choices.pick(options)
-        if is_open or len(options) > 1:
+    def _store(self, name: str, options: Any) -> Any:
+        """A choice that counts for the next n updates, as do any made since the last update."""
+        option = self.choices.pick(options, (self.episode.first + self.t, name))
+        if len(self.choices.made) > self._own_choices:
             self._open_until = self.t + self.n
         self._own_choices = len(self.choices.made)
         return option
@@ -286,27 +295,28 @@ class Shadow:
         return {a: history.value(row + a, clock, self._unseen) for a in history.available[state]}
 
     def _target_row(self, state: int) -> Any:
-        if state not in self._rows or self.choices.rule.draws_at_each_reading:
-            values, greedy = self._values(state, None), None
+        rule = self.choices.rule.target
+        if state not in self._rows or rule == "redrawn":
+            values = self._values(state, None)
             self._size += 0 * sum(values.values())
-            if not self.choices.rule.target_splits:
-                window = range(max(self.t - self.n - 1, 0), self.t + 1)
-                taken = [self._A[k] for k in window if self.episode.S[k] == state]
-                options = greedy_candidates(values, taken)
-                is_settled = self.settings.ties or self.settings.id == "expected-sarsa"
-                greedy = options[0] if is_settled else self.choices.pick(options)
+            options = greedy_candidates(values, self._taken(state), rule)
+            greedy = self.choices.pick(options[: 1 if self.settings.id == "expected-sarsa" else None])
             epsilon = self.numbers["epsilon"]
             self._rows[state] = epsilon_greedy(self.spec, values, epsilon, greedy, self.shape[1])
         return self._rows[state]
 
-    def _behaviour_rows(self, state: int, clock: int | None) -> list[Any]:
-        values, epsilon = self._values(state, clock), self.numbers["behaviour_epsilon"]
-        options: list[Any] = greedy_candidates(values, [self._A[self.t]])
-        if self.choices.rule.behaviour_splits or self.settings.ties:
-            options = [None if self.choices.rule.behaviour_splits else options[0]]
+    def _behaviour_rows(self, values: dict[int, float]) -> list[Any]:
+        options = greedy_candidates(values, [self._A[self.t]], self.choices.rule.behaviour)
+        epsilon = self.numbers["behaviour_epsilon"]
         return [epsilon_greedy(self.spec, values, epsilon, a, self.shape[1]) for a in options]
 
-    def _behaviour_row(self, state: int, clock: int | None) -> Any:
+    def _behaviour_row(self, state: int) -> Any:
         if self.settings.behaviour is not None:
             return self.settings.behaviour[state].tolist()
-        return self.choices.pick(self._behaviour_rows(state, clock))
+        values, epsilon = self._values(state, None), self.numbers["behaviour_epsilon"]
+        options = greedy_candidates(values, self._taken(state), self.choices.rule.behaviour)
+        return epsilon_greedy(self.spec, values, epsilon, self.choices.pick(options), self.shape[1])
+
+    def _taken(self, state: int) -> list[int]:
+        window = range(max(self.t - self.n, 0), self.t + 1)
+        return [self._A[k] for k in window if self.episode.S[k] == state]

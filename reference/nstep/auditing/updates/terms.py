@@ -116,7 +116,7 @@ def watched_values(
     def probabilities(fixed: Any, epsilon: str, state: int, row: dict[int, float]) -> Any:
         if fixed is not None or epsilon not in numbers or not history.by_action:
             return [math.nan] * len(history.run.actions) if fixed is None else fixed[state]
-        greedy = None if settings.ties == "split" else greedy_candidates(row, ())[0]
+        greedy = greedy_candidates(row, (), settings.ties or "first")[0]
         return epsilon_greedy(settings.spec, row, numbers[epsilon], greedy, width)
 
     found = {"R_0": e.R[tau - 1] if tau else 0.0}
@@ -133,7 +133,7 @@ def watched_values(
             found[f"mean_a Q(S_{k}, a)"] = sum(row.values()) / len(row)
             if k:
                 found[f"Q(S_{k}, A_{k - 1})"] = value(s, e.A[t - 1])
-        tied = settings.target is None and not settings.ties and greedy_candidates(row, [a])[1:]
+        tied = settings.target is None and greedy_candidates(row, [a], settings.ties or "drawn")[1:]
         then = {x: history.value(s * width + x, e.first + max(t - 1, 0), 0) for x in row}
         b = (
             e.b[t]

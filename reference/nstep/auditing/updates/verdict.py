@@ -12,10 +12,10 @@ from nstep.auditing.suspects import described, known_faults, weakness
 from nstep.auditing.updates import search
 from nstep.auditing.updates.evidence import impossible_action, result
 from nstep.auditing.updates.failure import known_failure, named_failure, unnamed_failure
-from nstep.auditing.updates.fitting import Fit, fit
+from nstep.auditing.updates.fitting import fit
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.layout import Layout
-from nstep.auditing.updates.review import review
+from nstep.auditing.updates.review import Review, review
 from nstep.errors import InputError
 from nstep.faults.suspects import Suspect, suspects
 
@@ -37,7 +37,7 @@ def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Set
         else:
             history = histories[0]
             near = search.nearest(history, search.hypotheses(history, history.stated))
-            if failure := known_failure(history, near):
+            if (failure := known_failure(history, near)) is not None:
                 return failure, None
             if not (found := search.guessed_fit(history)):
                 return unnamed_failure(history, near[0].settings), None
@@ -64,7 +64,7 @@ def _history(run: Run, layout: Layout, claim: Claim) -> History:
     )
 
 
-def _all_fit(history: History, found: Fit) -> Audit:
+def _all_fit(history: History, found: Review) -> Audit:
     """Whatever had to be assumed for the fit must not be the work of a known fault."""
     settings, free = found.settings, search.free_numbers(history, found.settings)
     if action := impossible_action(history, history.stated):
@@ -72,12 +72,12 @@ def _all_fit(history: History, found: Fit) -> Audit:
     idle = [e for e in history.episodes if not e.learns and review(history, settings, [e]).wrong]
     survivors = _survivors(history, settings)
     varies = any(np.ndim(settings.numbers[name]) for name in free)
-    if varies or found.review.unsettled or found.review.undecided:
+    if varies or found.blind or found.undecided:
         simpler = search.faults(history, search.Hypothesis(settings, free), varying=False)
         if exact := [
             f
             for f in simpler
-            if not f.review.undecided and (varies or f.review.right > found.review.right)
+            if f.right > found.right or (varies and f.right == found.right)
         ]:
             return named_failure(history, exact)
     trials = (replace(settings, suspect=suspect) for suspect in survivors if idle and suspect.fault)
@@ -102,17 +102,12 @@ def _survivors(history: History, settings: Settings) -> list[Suspect]:
 
 
 def _doubts(
-    history: History, found: Fit, free: Sequence[str], survivors: Sequence[Suspect]
+    history: History, found: Review, free: Sequence[str], survivors: Sequence[Suspect]
 ) -> Iterator[list[str]]:
     """Each reason not to pass, with what would settle it."""
-    if found.review.telling <= len(free):
+    if found.telling <= len(free):
         yield [NOTHING_LEARNT, "Audit a longer run, or one that starts from a random table."]
-    if found.review.undecided:
-        yield [
-            f"{counted(found.review.undecided, 'update')} depend on more ties than can be tried.",
-            "The others are right. To settle it, start from a random table, or give `ties`.",
-        ]
-    if found.review.unsettled > 2 * found.review.right:
+    if found.blind > 2 * found.right:
         yield [
             "Most updates read a value that is unknown or has overflowed. The others are right.",
             "Give `start`, or log `old_value`. If the run diverged, lower α or n.",
@@ -146,9 +141,9 @@ def _hides_behind_last_action(history: History, settings: Settings, suspect: Sus
 
 
 def _passed(
-    history: History, found: Fit, free: Sequence[str], idle: list[Episode], survivors: list[Suspect]
+    history: History, found: Review, free: Sequence[str], idle: list[Episode], survivors: list[Suspect]
 ) -> Audit:
-    settings, seen = found.settings, found.review
+    settings, seen = found.settings, found
     untold = [name for name in free if _is_untold(history, settings, name)]
     untold += ["n"] * (
         not history.stated.n
@@ -166,9 +161,11 @@ def _passed(
     ]
     if idle:
         notes.append(f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation.")
-    if seen.unsettled:
+    if undecided := sum(len(look.updates) for look in seen.undecided):
+        notes.append(f"{counted(undecided, 'more update')} depend on too many ties to be judged.")
+    if seen.blind:
         notes.append(
-            f"{counted(seen.unsettled, 'update')} read a value that is unknown or not finite."
+            f"{counted(seen.blind, 'update')} read a value that is unknown or not finite."
         )
     details = [
         " ".join([*notes, *sorted(seen.leavings)]),

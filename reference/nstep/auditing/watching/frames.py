@@ -20,32 +20,52 @@ DEEPEST = 3
 FEW = 8
 """A list or dict of up to this many objects or tables is looked into."""
 
+USUAL_NAMES = {
+    "n": "n n_step n_steps nstep nsteps",
+    "alpha": "alpha lr learning_rate step_size stepsize",
+    "gamma": "gamma discount discount_factor discount_rate",
+    "epsilon": "epsilon eps exploration_rate",
+    "sigma": "sigma",
+}
+SETTING_CALLED = {name: setting for setting, names in USUAL_NAMES.items() for name in names.split()}
+
 _OURS = str(Path(__file__).parents[2])
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
-def tables_in_reach(environment: Any, named: str | None) -> dict[str, Any]:
-    """Whatever could be a table in the callers' variables and their attributes, by its name."""
-    found, seen = {}, {id(environment)}
+def in_reach(environment: Any, named: str | None) -> tuple[dict[str, Any], dict[str, float]]:
+    """Whatever could be a table, by its name, and the numbers whose names are those of settings."""
+    tables: dict[str, Any] = {}
+    settings: dict[str, float] = {}
+    seen = {id(environment)}
     queue = deque((name, value, 0) for name, value in _variables())
     while queue:
         name, value, depth = queue.popleft()
-        if named and f".{name}".endswith(f".{named}") and _size(value) is not None:
-            return {name: value}
-        if id(value) in seen:
+        if isinstance(value, Real):
+            setting = SETTING_CALLED.get(name.rpartition(".")[2].strip("_").lower())
+            if setting and (1 <= value <= LARGEST_TABLE if setting == "n" else 0 < value <= 1):
+                settings.setdefault(setting, float(value))
             continue
+        is_named = bool(named) and f".{name}".endswith(f".{named}")
+        if id(value) in seen and not is_named:
+            continue
+        seen.add(id(value))
         size = _size(value)
-        if not named:
-            seen.add(id(value))
-            if size is not None and size <= LARGEST_TABLE:
-                found[name + "′" * sum(other.rstrip("′") == name for other in found)] = value
+        if size is not None and (is_named if named else size <= LARGEST_TABLE):
+            tables[name + "′" * sum(other.rstrip("′") == name for other in tables)] = value
         if depth < DEEPEST:
             queue.extend((name + path, part, depth + 1) for path, part in _parts(value, size))
-    return found
+    return tables, settings
 
 
-def _variables() -> Iterator[tuple[str, Any]]:
-    """The locals and then the globals of the user's frames, and of the nearest in any case."""
+def call_site() -> tuple[Any, int]:
+    """The place in the user's code that is calling."""
+    frame = _frames()[0]
+    return frame.f_code, frame.f_lineno
+
+
+def _frames() -> list[FrameType]:
+    """Those of the user's code, and the nearest in any case."""
     frames: list[FrameType] = []
     frame: FrameType | None = sys._getframe()
     while frame:
@@ -53,6 +73,11 @@ def _variables() -> Iterator[tuple[str, Any]]:
         if not file.startswith(_OURS) and not (frames and _is_library(file)):
             frames.append(frame)
         frame = frame.f_back
+    return frames
+
+
+def _variables() -> Iterator[tuple[str, Any]]:
+    frames = _frames()
     modules = {id(frame.f_globals): frame.f_globals for frame in frames}
     for scope in (*(frame.f_locals for frame in frames), *modules.values()):
         for name, value in list(scope.items()):

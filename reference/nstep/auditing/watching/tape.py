@@ -88,6 +88,11 @@ class Tape:
         self._environment: Any = None
         self._before: dict[str, Any] | None = None
 
+    @property
+    def is_in_episode(self) -> bool:
+        """Whether the latest episode hasn't ended."""
+        return any(not (e.terminated or e.truncated) for e in self.episodes[-1:])
+
     def reset(self, environment: Any, result: Any) -> None:
         """Note a reset. It begins an episode only if a step follows."""
         self._resets[id(environment)] = state_of(result), _attributes(environment)
@@ -103,10 +108,8 @@ class Tape:
 
     def before_step_from(self, state: Any, environment: Any = None) -> None:
         """The same where the state is told. One that doesn't follow on begins an episode."""
-        last = self.episodes[-1] if self.episodes else None
-        was_reset = self._resets.pop(id(environment), None)
-        goes_on = last and not (was_reset or last.terminated or last.truncated)
-        if not (last and goes_on and last.state == self._state_numbers.of(state)):
+        goes_on = not self._resets.pop(id(environment), None) and self.is_in_episode
+        if not (goes_on and self.episodes[-1].state == self._state_numbers.of(state)):
             self._begin(environment, state)
         elif self.watcher.watching:
             self.watcher.continue_episode(len(self.rewards))
@@ -182,7 +185,7 @@ class Tape:
         if environment is self._environment:
             self.gaps.add(PAST_TERMINAL)
             return
-        if self.episodes and not (self.episodes[-1].terminated or self.episodes[-1].truncated):
+        if self.is_in_episode:
             self.gaps.add(NO_RESET)
         self._begin(environment, None)
         self._before = _attributes(environment)

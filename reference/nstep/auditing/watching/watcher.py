@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from nstep.auditing.watching.frames import tables_in_reach
+from nstep.auditing.watching.frames import in_reach
 from nstep.auditing.watching.tracker import Tracker
 
 FIRST_STEPS = 10_000
@@ -59,9 +59,8 @@ class Watcher:
                 self._rejected[id(tracker.table)] = self.live.pop(name).table
 
     def _find_tables(self, clock: int, environment: Any) -> None:
-        if isinstance(self._table, str | None):
-            tables = tables_in_reach(environment, self._table)
-        else:
+        tables, hints = in_reach(environment, self._table if isinstance(self._table, str) else None)
+        if not isinstance(self._table, str | None):
             tables = {"the table": self._table}
         left = {id(tracker.table): tracker for tracker in self.live.values()}
         namesakes, self.live = self.live, {}
@@ -79,5 +78,6 @@ class Watcher:
                 self._rejected[id(table)] = table
                 with suppress(ValueError, TypeError, OverflowError):
                     self.live[name] = Tracker(name, table, clock)
+                    self.live[name].sightings.hints = hints
                     del self._rejected[id(table)]
         self.retired += [tracker for tracker in left.values() if tracker.sightings.changes]
