@@ -87,9 +87,7 @@ def audit(
             len(run.reward),
             details=[f"If one does, {NAME_THE_TABLE}."],
         )
-    if not entries:
-        raise InputError("table: is empty")
-    if not trackers and claim.named is None and not any(entries.values()):
+    if len({*entries.values()} - {0}) <= 1 and None in (claim.named, claim.n, claim.alpha, claim.gamma):
         return Audit("inconclusive", verdict.NOTHING_LEARNT, len(run.stop), len(run.reward))
     final = FinalTable(entries, precision_of(table), _start(start, table))
     return final_table.judge_entries(run, claim, final, NAME_THE_TABLE)

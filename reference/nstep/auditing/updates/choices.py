@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -81,10 +82,12 @@ def greedy_candidates(values: dict[int, float], taken: Collection[int], rule: st
     return list(dict.fromkeys([best, *(a for a in tied if a in taken), *others[: best in taken]]))
 
 
+@lru_cache(4096)
 def epsilon_greedy(
-    spec: ModuleType, values: dict[int, float], epsilon: float, greedy: int | None, width: int
+    spec: ModuleType, items: tuple[tuple[int, float], ...], epsilon: float, greedy: int | None, width: int
 ) -> list[Any]:
-    """The specification's policy over the actions of `values`. With no `greedy`, ties are split."""
+    """The specification's policy over some actions and values. With no `greedy`, ties are split."""
+    values = dict(items)
     if math.isnan(sum(values.values())):
         return [math.nan] * width
     row = _Row({(0, place): value for place, value in enumerate(values.values())})

@@ -1,8 +1,12 @@
 """The first wrong update, in words and numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from textwrap import fill
+from typing import Any
+
+import numpy as np
 
 from nstep.auditing.claim import Settings
 from nstep.auditing.report import WIDTH, Audit, Verdict
@@ -54,6 +58,8 @@ def first_wrong(history: History, settings: Settings, look: Comparison) -> Itera
         text += f", or a later one of that entry up to τ = {own[-1].tau}: they were made together"
     result = "leaves it unchanged" if yours is None else f"makes it {yours:.8g}"
     text += f". It should go from {update.old:.8g} to {own[-1].new:.8g}, and your code {result}."
+    if look.is_open:
+        text += " No other choice of what is unknown, such as a last action or a tie, gives that."
     yield " ".join([text, *extra])
     yield from _arithmetic(history, settings, look, update)
 
@@ -99,6 +105,22 @@ def impossible_action(history: History, stated: Settings) -> str | None:
                     f"{run.states[s]!r}, at t = {t} of episode {run.names[e.number]}."
                 )
     return None
+
+
+def follows_table(history: History) -> bool:
+    """Whether an ε-greedy policy predicts the actions far better than any fixed one does."""
+    counts: Counter[Any] = Counter()
+    greedy_shares, by_state, for_all = [], 0.0, 0.0
+    for e in history.learning if history.by_action else ():
+        for t, (s, a) in enumerate(zip(e.S[: e.seen], e.A, strict=False)):
+            actions, clock = history.available[s], e.first + max(t - 1, 0)
+            best = [x for x in actions if not _is_worse(history, s, x, clock)]
+            greedy_shares.append(((a in best) / len(best), 1 / len(actions)))
+            by_state += math.log((counts[s, a] + 1) / (counts[s] + len(actions)))
+            for_all += math.log((counts[None, a] + 1) / (counts[None] + len(actions)))
+            counts.update([s, (s, a), None, (None, a)])
+    mixtures = np.array(greedy_shares).reshape(-1, 2) @ [[0.9, 0.7, 0.5], [0.1, 0.3, 0.5]]
+    return bool(np.log(mixtures).sum(axis=0).max() > max(by_state, for_all) + math.log(100))
 
 
 def _is_worse(history: History, state: int, action: int, clock: int) -> bool:

@@ -1,6 +1,8 @@
 """The report on a run that no right algorithm gives."""
 
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from textwrap import indent
 
@@ -10,7 +12,7 @@ from nstep.auditing.claim import SYMBOLS, Settings
 from nstep.auditing.report import Audit
 from nstep.auditing.suspects import described, headline, ids, named, shown_value
 from nstep.auditing.updates import search
-from nstep.auditing.updates.evidence import first_wrong, impossible_action, result
+from nstep.auditing.updates.evidence import first_wrong, follows_table, impossible_action, result
 from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
@@ -18,28 +20,34 @@ from nstep.auditing.updates.review import Review, in_order, looks
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.suspects import suspects
 
-ALGORITHMS_TRIED = 4
-"""For known faults, where none is named."""
+HYPOTHESES_TRIED = 4
+EFFORT = 10_000
+"""In updates, for each stage of the search for a name."""
 FEW = 10
 
 
 def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | None:
     """Try the known faults, other settings than the stated ones, and then two at once."""
-    found = _first_faults(history, near)
+    settings = near[0].settings
+    with _limited(history):
+        fits = (search.faults(history, hypothesis) for hypothesis in near[:HYPOTHESES_TRIED])
+        found = next(filter(None, fits), [])
     loose = [h for stated in _loosened(history.stated) for h in search.hypotheses(history, stated)]
-    if found:  # Only a plain other reading is worth a mention.
-        loose = [h for h in loose if abs((h.settings.n or 0) - (found[0].settings.n or 0)) <= 1]
-    other = search.right_fit(history, loose, history.learning, plain=bool(found))
-    found = found or list(filter(None, [other]))
-    if not found and (own := [h for h in loose if h.settings.id == near[0].settings.id]):
-        found = _first_faults(history, search.nearest(history, own)[:1])
-    found = found or search.pairs(history, near[0].settings)
+    with _limited(history):
+        other = search.right_fit(history, loose, history.learning, plain=bool(found))
+    with _limited(history):
+        found = found or list(filter(None, [other])) or search.pairs(history, settings)
+        if not found and (own := [h for h in loose if h.settings.id == settings.id]):
+            found = search.faults(history, search.nearest(history, own[:2])[0], varying=False)
     return named_failure(history, found, near[0], other) if found else None
 
 
-def _first_faults(history: History, near: Sequence[search.Hypothesis]) -> list[Review]:
-    fits = (search.faults(history, hypothesis) for hypothesis in near[:ALGORITHMS_TRIED])
-    return next(filter(None, fits), [])
+@contextmanager
+def _limited(history: History) -> Iterator[None]:
+    """The verdict is settled, so the search for a name may give up."""
+    history.most_effort = history.effort + EFFORT + 3 * sum(e.seen for e in history.learning)
+    yield
+    history.most_effort = math.inf
 
 
 def _loosened(stated: Settings) -> Iterator[Settings]:
@@ -133,40 +141,45 @@ def _with_evidence(history: History, settings: Settings, audit: Audit) -> tuple[
     ), is_linear
 
 
-def unnamed_failure(history: History, settings: Settings) -> Audit:
+def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit:
     """Without a formula, it fails only if nothing that is unknown could account for it."""
-    summary = f"Your updates are not those of {described(settings)}, and no known fault fits."
-    audit, is_linear = _with_evidence(
-        history, settings, result(history, "fail", summary, [], settings)
-    )
-    wrong = in_order(history, settings, history.learning, FEW)
-    strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in wrong.wrong)
-    is_rare = len(wrong.wrong) < FEW and wrong.telling > FEW * len(wrong.wrong)
-    unknown = _unknown(history, settings)
-    if history.run.gaps:
+    reports = []
+    for settings, _ in near[:HYPOTHESES_TRIED]:
+        summary = f"Your updates are not those of {described(settings)}, and no known fault fits."
+        audit, is_linear = _with_evidence(history, settings, result(history, "fail", summary, [], settings))
+        reports.append((settings, audit, is_linear))
+        if is_linear:
+            break
+    settings, audit, is_linear = max(reports, key=lambda r: (r[2], bool(r[1].formulas)))
+    seen = in_order(history, settings, history.learning, FEW)
+    strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in seen.wrong)
+    is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
+    if not seen.wrong:
+        remedy = "Too many depend on ties. To settle it, start from a random table, or give `ties`."
+    elif history.run.gaps:
         remedy = f"Steps may be missing: {history.run.gaps[0]}."
-    elif name := _drifting(history, settings, wrong.wrong):
+    elif name := _drifting(history, settings, seen.wrong):
         remedy = f"Your {SYMBOLS[name]} seems to change at every step. Keep it fixed in an episode."
-    elif unknown and not (is_linear or strays or is_rare):
+    elif not (is_linear or strays or is_rare) and (unknown := _unknown(history)):
         remedy = f"To settle it, give {' and '.join(unknown)}."
     else:
         return audit
     summary = f"No n-step method that could be tried gives your updates. {remedy}"
     nearest = f"The nearest is {described(settings)}. What follows assumes it."
-    return replace(
-        result(history, "inconclusive", summary, [nearest, *audit.details]), formulas=audit.formulas
-    )
+    return replace(result(history, "inconclusive", summary, [nearest, *audit.details]), formulas=audit.formulas)
 
 
-def _unknown(history: History, settings: Settings) -> list[str]:
-    stated, algorithm = history.stated, settings.algorithm
+def _unknown(history: History) -> list[str]:
+    """What can't be found. Code whose actions follow its table has no fixed policy."""
+    stated, algorithm = history.stated, history.stated.algorithm if history.stated.id else None
+    has_policies = stated.has_target and stated.has_behaviour
+    is_fixed = not (has_policies or follows_table(history))
     lacks = {
-        "`algorithm`, with `target` and `behaviour` if they are fixed policies": not stated.id,
-        "`target` or `epsilon`": stated.id and algorithm.needs_target and not stated.has_target,
-        "`behaviour`": stated.id and algorithm.needs_behaviour and not stated.has_behaviour,
-        "`sigma`": stated.id and algorithm.needs_sigma and not stated.has_sigma,
-        "`alpha`": "alpha" not in stated.numbers,
-        "`n`": not stated.n and history.layout.lag is None,
+        "`algorithm`, with `target` and `behaviour` if they are fixed": is_fixed and not algorithm,
+        "`target` or `epsilon`": is_fixed and algorithm and algorithm.needs_target > stated.has_target,
+        "`behaviour`": is_fixed and algorithm and algorithm.needs_behaviour > stated.has_behaviour,
+        "`sigma`": algorithm and algorithm.needs_sigma > stated.has_sigma,
+        "`n`": not (stated.n or any("n" in h for h in history.sightings.hints.values())) and history.layout.lag is None,
         "`start`": history.hides_starts and not history.sightings.is_whole,
     }
     return [name for name, is_lacking in lacks.items() if is_lacking]

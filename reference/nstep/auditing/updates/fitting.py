@@ -25,7 +25,7 @@ def fit(
     """Constant values for the `free` numbers. Each look that comes out wrong joins the sample."""
     sample: list[Comparison] = []
     trial = settings
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS if history.effort < history.most_effort else 0):
         if (found := review(history, trial, episodes, len(free) + 2 if free else 1)).holds:
             return found
         if not free:

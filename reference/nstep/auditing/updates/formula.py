@@ -1,10 +1,11 @@
 """The formula that the code computes, by least squares of its changes on the window's terms."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,21 @@ ROWS = 150
 SPARE_ROWS = 2
 """A formula must hold for this many more updates than it has weights to fit."""
 LONGEST_WINDOW = 32
+REWRITES: list[tuple[str, Any]] = [
+    (r"ρ_(\d+)", r"π(A_\1|S_\1)"),
+    (r"ρ_\d+", ""),
+    (r"π\(.*", ""),
+    *(
+        (rf"(?<={letter}_)\d+", lambda found, shift=shift: str(int(found[0]) + shift))
+        for letter in "Rρ"
+        for shift in (-1, 1)
+    ),
+    *(
+        (r"(?:V̄|Q)\(S_(\d+).*", value)
+        for value in (r"max_a Q(S_\1, a)", r"V̄(S_\1)", r"Q(S_\1, A_\1)")
+    ),
+    (r"V̄\(S_(\d+)\)", r"mean_a Q(S_\1, a)"),
+]
 
 
 class Window(NamedTuple):
@@ -132,36 +148,57 @@ def _fitted(samples: list[_Sample], right: dict[Term, float]) -> dict[Term, floa
     names = list(dict.fromkeys(name for sample in samples for name in sample.values))
     columns = {k: np.array([s.values.get(k, 0.0) for s in samples]) for k in names}
     quantities = [name for name in names if not name.startswith(FACTORS)]
-    factors = dict.fromkeys([*(term[:-1] for term in right), (), *_other_ratios(right, names)])
-    terms = list(dict.fromkeys([*right, *((*f, q) for f in factors for q in quantities)]))
+    factors = dict.fromkeys([*(term[:-1] for term in right), (), *_products(right, names)])
+    starts = [start for start in _rewritten(right) if all({*term} <= {*names} for term in start)]
+    terms = list(dict.fromkeys([*(term for start in starts for term in start), *((*f, q) for f in factors for q in quantities)]))
     tolerance = np.array([sample.tolerance for sample in samples])
     x = (
         np.array([math.prod(columns[name] for name in term) for term in terms]).T
         / tolerance[:, None]
     )
     y = np.array([sample.change for sample in samples]) / tolerance
-    weights = np.array([right.get(term, 0.0) for term in terms])
+    places = {term: place for place, term in enumerate(terms)}
+    for start, search in (*((start, False) for start in starts), (right, True)):
+        order = [places[t] for t in dict.fromkeys([*start, *terms])]
+        found = _nearest_weights(x[:, order], y, np.array([start.get(terms[i], 0.0) for i in order]), len(start), search)
+        if found is not None:
+            weights = {terms[i]: w for i, w in zip(order, found.tolist(), strict=True)}
+            return dict(sorted(weights.items(), key=lambda item: item[0][-1] == next(reversed(right))[-1]))
+    return None
+
+
+def _nearest_weights(x: Floats, y: Floats, weights: Floats, first: int, search: bool) -> Floats | None:
+    """From the rows in which all that the formula needs was seen."""
     weights[np.isnan(x).all(axis=0)] = 0
-    rows = np.isfinite(x[:, weights != 0]).all(axis=1)
-    rows = np.flatnonzero(rows)[np.unique(np.nan_to_num(x[rows]), axis=0, return_index=True)[1]]
+    rows = np.flatnonzero(np.isfinite(x[:, weights != 0]).all(axis=1) & (x[:, weights != 0].any(axis=1) | (y != 0)))
+    rows = rows[np.unique(np.nan_to_num(np.column_stack([x[rows, :first], y[rows]])), axis=0, return_index=True)[1]]
     x, y = x[rows], y[rows]
     x[:, ~np.isfinite(x).all(axis=0)] = 0
-    changes = _fewest_changes(x, y - x @ weights, len(right))
-    if changes is None:
-        return None
-    found = dict(zip(terms, (weights + changes).tolist(), strict=True))
+    changes = _fewest_changes(x, y - x @ weights, first, search)
+    return None if changes is None else weights + changes
+
+
+def _rewritten(right: dict[Term, float]) -> Iterator[dict[Term, float]]:
+    """The right formula, and then with one kind of symbol read as another throughout."""
+    yield right
     own = next(reversed(right))[-1]
-    return dict(sorted(found.items(), key=lambda item: item[0][-1] == own))
+    for pattern, replacement in REWRITES:
+        weights: dict[Term, float] = defaultdict(float)
+        for term, weight in right.items():
+            symbols = (name if name == own else re.sub(pattern, replacement, name) for name in term)
+            weights[tuple(filter(None, symbols))] += weight
+        if weights.keys() != right.keys():
+            yield weights
 
 
-def _other_ratios(right: dict[Term, float], names: list[str]) -> Iterator[Term]:
-    """Products of ratios that begin or end elsewhere."""
-    if any(factor.startswith("ρ") for term in right for factor in term):
-        ratios = [name for name in names if name.startswith("ρ")]
-        yield from (tuple(ratios[i:j]) for i in range(3) for j in range(i + 1, len(ratios) + 1))
+def _products(right: dict[Term, float], names: list[str]) -> Iterator[Term]:
+    """Products of ρ or of π that begin or end elsewhere."""
+    for letter in {factor[0] for term in right for factor in term[:-1]} & {"ρ", "π"}:
+        factors = [name for name in names if name[0] == letter][:8]
+        yield from (tuple(factors[i:j]) for i, j in combinations(range(len(factors) + 1), 2))
 
 
-def _fewest_changes(x: Floats, y: Floats, first: int) -> Floats | None:
+def _fewest_changes(x: Floats, y: Floats, first: int, search: bool) -> Floats | None:
     """Weights with x @ weights within 1 of y: on few columns, or on the `first` and some more."""
 
     def solved(columns: Sequence[int]) -> tuple[Floats, Floats]:
@@ -172,19 +209,27 @@ def _fewest_changes(x: Floats, y: Floats, first: int) -> Floats | None:
     def holds(columns: Sequence[int]) -> bool:
         return len(columns) + SPARE_ROWS <= len(y) and bool(np.abs(solved(columns)[1]).max() <= 1)
 
-    small = [[], *([i] for i in range(first)), *map(list, combinations(range(min(first, 8)), 2))]
-    if (chosen := next(filter(holds, small), None)) is not None:
+    def pruned(chosen: list[int]) -> Floats:
+        for column in chosen[::-1]:
+            chosen = fewer if holds(fewer := [c for c in chosen if c != column]) else chosen
         return solved(chosen)[0]
-    rest, norms, chosen = x.copy(), np.linalg.norm(x, axis=0), []
-    for turn in range(3 * first + 4):  # Orthogonal matching pursuit, after the first columns.
-        sizes = np.linalg.norm(rest, axis=0)
-        gains = np.abs(y @ rest) / np.where(sizes > 1e-6 * norms, sizes, np.inf)
-        column = turn if turn < first else int(np.argmax(gains >= gains.max() * (1 - 1e-9)))
-        if sizes[column] > 1e-6 * norms[column]:
-            chosen.append(column)
-            rest -= np.outer(rest[:, column], rest[:, column] @ rest) / sizes[column] ** 2
-        if turn >= first - 1 and holds(chosen):
-            for column in chosen[::-1]:
-                chosen = fewer if holds(fewer := [c for c in chosen if c != column]) else chosen
-            return solved(chosen)[0]
-    return None
+
+    singles = ([i] for i in range(first))
+    if (chosen := next(filter(holds, [[], *singles, list(range(first))]), None)) is not None:
+        return pruned(chosen)
+    return next(map(pruned, filter(holds, _pursued(x, y, first))), None) if search else None
+
+
+def _pursued(x: Floats, y: Floats, first: int) -> Iterator[list[int]]:
+    """Orthogonal matching pursuit: ever more columns, from none and then from the `first`."""
+    norms = np.linalg.norm(x, axis=0)
+    for forced in (0, first):
+        rest, chosen = x.copy(), []
+        for turn in range(min(3 * first + 4 if forced else 4, len(y) - SPARE_ROWS)):
+            sizes = np.linalg.norm(rest, axis=0)
+            gains = np.abs(y @ rest) / np.where(sizes > 1e-6 * norms, sizes, np.inf)
+            column = turn if turn < forced else int(np.argmax(gains >= gains.max() * (1 - 1e-9)))
+            if sizes[column] > 1e-6 * norms[column]:
+                chosen = [*chosen, column]
+                rest -= np.outer(rest[:, column], rest[:, column] @ rest) / sizes[column] ** 2
+                yield chosen

@@ -75,6 +75,8 @@ class History:
         self._note_changes()
         self.available = [self._available(s, fills_on_reading) for s in range(len(run.states))]
         """The actions of each state."""
+        self.effort, self.most_effort = 0, math.inf
+        """How many updates have been recomputed, and when a search for a name should give up."""
         self.episodes = list(self._episodes())
         self.learning = [episode for episode in self.episodes if episode.learns]
 

@@ -1,15 +1,15 @@
 """What the code is: the simplest settings, and then faults, that give the watched updates."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
-from typing import NamedTuple
+from operator import ge
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nstep.auditing.claim import ONE_OVER_N, Settings
+from nstep.auditing.claim import ONE_OVER_N, SCHEDULED, Settings
 from nstep.auditing.suspects import known_faults
 from nstep.auditing.updates.fitting import GUESSES, errors_at, fit, fit_schedules, solve
 from nstep.auditing.updates.formula import estimates
@@ -47,19 +47,28 @@ def hypotheses(history: History, stated: Settings, guessing: bool = False) -> li
         == (a.needs_behaviour > stated.has_behaviour or a.needs_sigma > stated.has_sigma)
     ]
     algorithms.sort(key=lambda a: (a.needs_sigma, a.needs_behaviour, a.needs_target))
+    hints = _hints(history)
     found = []
     for algorithm in [stated.algorithm] if stated.id else algorithms:
-        for settings, (n, delay) in product(
-            _policies(history, stated, algorithm), _timings(history, stated)
-        ):
-            needed = {"alpha", "gamma", *settings.numbers}
-            free = [name for name in GUESSES if name in needed and name not in stated.numbers]
-            guesses = {name: history.sightings.hints.get(name, GUESSES[name]) for name in free}
-            if history.hides_starts:
-                guesses["start"] = 0.0
+        for settings, (n, delay) in product(_policies(history, stated, algorithm), _timings(history, stated)):
+            needed = {"alpha", "gamma", *settings.numbers} - stated.numbers.keys()
+            guesses = {k: float(np.ravel(hints.get(k, x))[0]) for k, x in GUESSES.items() if k in needed}
+            guesses |= {"start": 0.0} if history.hides_starts else {}
             settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
+            if schedules := {k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k))}:
+                free = tuple(name for name in guesses if name not in schedules)
+                found.append(Hypothesis(settings.with_numbers(schedules), free))
             found.append(Hypothesis(settings, tuple(guesses)))
     return found
+
+
+def _hints(history: History) -> dict[str, Any]:
+    """The values of the variables that are named like settings, by episode if they vary."""
+    seen, hints = history.sightings.hints, {}
+    for name in {name for found in seen.values() for name in found}:
+        clocks, values = np.array([(c, found[name]) for c, found in seen.items() if name in found]).T
+        hints[name] = np.interp(history.run.first, clocks, values) if np.ptp(values) else values[0]
+    return hints | {"behaviour_epsilon": hints["epsilon"]} if "epsilon" in hints else hints
 
 
 def free_numbers(history: History, settings: Settings) -> tuple[str, ...]:
@@ -99,18 +108,15 @@ def _timings(history: History, stated: Settings) -> list[tuple[int, int]]:
     lag = history.layout.lag
     if lag is None:
         longest = max(episode.T for episode in history.learning)
-        likely = dict.fromkeys([int(history.sightings.hints.get("n", 3)), *LIKELY_N])
+        likely = dict.fromkeys([int(np.max(_hints(history).get("n", 3))), *LIKELY_N])
         ns = [stated.n] if stated.n else [*(n for n in likely if n < longest), longest]
         return [(n, AFTER_THE_EPISODE) for n in ns]
     if stated.n:
         return [(stated.n, max(lag + 1 - stated.n, 0))]
-    firsts = Counter(
-        next((t for t in range(1, e.T) if e.first + t in history.changes), 0)
-        for e in history.learning
-    )
-    earliest = min(filter(None, firsts), default=0)
-    waits = [(earliest, 0)] * (lag == 0 and earliest > 1 and firsts[earliest] > 1)
-    return [(lag + 1, 0), *[(lag, 1)] * (lag > 0), *waits]
+    firsts = (t for e in history.learning for t in range(1, e.T) if e.first + t in history.changes)
+    earliest = min(firsts, default=0)
+    waits = [(earliest, 0)] * (lag <= 0 and earliest > 1)
+    return [*waits, (max(lag, 0) + 1, 0), *[(lag, 1)] * (lag > 0)]
 
 
 def right_fit(
@@ -122,25 +128,26 @@ def right_fit(
     """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
-    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(candidates))
+    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(history, candidates))
     return next(filter(None, fits), None)
 
 
-def guessed_fit(history: History) -> Review | None:
-    """The same for the algorithms whose b or σ must be guessed, on the likeliest n alone."""
-    if history.stated.id:
+def guessed_fit(history: History, nearest: Settings) -> Review | None:
+    """The same for the algorithms whose b or σ must be guessed, with the nearest n."""
+    inner = [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
+    if history.stated.id or ((found := fit(history, nearest, (), inner)) and found.telling > SAMPLE):
         return None
+    timings = [(nearest.n, nearest.delay), _timings(history, history.stated)[0]]
     candidates = hypotheses(history, history.stated, guessing=True)
-    timings = _timings(history, history.stated)[:4]
-    kept = (h for h in candidates if (h.settings.n, h.settings.delay) in timings)
-    return next(filter(None, (fit_schedules(history, *h, history.learning) for h in kept)), None)
+    kept = [h for h in candidates if (h.settings.n, h.settings.delay) in timings]
+    return right_fit(history, kept, history.learning)
 
 
-def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+def _widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
     """The hypotheses, and then the same with a step size of 1/N, or with starts that vary."""
     yield from candidates
     for counts_visits, (settings, free) in product((False, True), candidates):
-        if "alpha" in free:
+        if "alpha" in free and history.layout.has_counter:
             counting = replace(settings.with_numbers(ONE_OVER_N), counts_visits=counts_visits)
             yield Hypothesis(counting, tuple(dict.fromkeys([*free, *ONE_OVER_N])))
         elif counts_visits and "decay" in settings.numbers:
@@ -156,38 +163,48 @@ def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothes
     found = history.layout.lag is not None and right_fit(history, candidates, inner)
     if found and found.telling > SAMPLE / 4:
         return [Hypothesis(found.settings, free_numbers(history, found.settings))]
-    scored = [_nearest(history, hypothesis) for hypothesis in candidates]
+    timings = _timings(history, history.stated)[: 2 if "n" in _hints(history) else 5]
+    likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or candidates
+    likely = [h for h in likely if _uses_all_stated(history.stated, h.settings.algorithm)] or likely
+    likely += [
+        Hypothesis(settings.with_numbers(ONE_OVER_N), tuple(k for k in free if k != "alpha"))
+        for settings, free in likely
+        if "alpha" in free and history.layout.has_counter
+    ]
+    scored = [_nearest(history, hypothesis) for hypothesis in likely]
     return [hypothesis for _, hypothesis in sorted(scored, key=lambda pair: pair[0])]
 
 
+def _uses_all_stated(stated: Settings, algorithm: Algorithm) -> bool:
+    gives = stated.target is not None, stated.behaviour is not None, stated.has_sigma
+    needs = algorithm.needs_target, algorithm.needs_behaviour, algorithm.needs_sigma
+    return all(map(ge, needs, gives))
+
+
 def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesis]:
-    """The numbers from a few looks, or from the formula, that give the most of a sample."""
+    """Of the hints, the formula's numbers and those of a few looks, the nearest to a sample."""
     settings, free = hypothesis
     every = looks(history, settings, some_episodes(history))
-    sample = _spread(
-        sorted((c for c in every if c.observed), key=lambda c: c.is_open)[: 8 * SAMPLE]
-    )
-    trials = [settings]
-    if free:
+    sample = _spread(sorted((c for c in every if c.observed), key=lambda c: c.is_open))
+    hints, trials = _hints(history), [settings]
+    if unhinted := [name for name in free if name not in hints]:
+        quickest = sorted(sample, key=lambda look: len(look.updates))[: 3 * len(unhinted) + 3]
         ends = [look for look in sample if look.look == look.episode.T]
-        parts = (part[: len(free) + 1] for part in (sample[1::3], sample[::-4], ends) if part)
-        guessed = (
-            {k: x for k, x in e.items() if k in free} for e in estimates(history, settings, every)
-        )
-        trials = [
-            settings,
-            *map(settings.with_numbers, guessed),
-            *(solve(history, settings, free, p)[0] for p in parts),
-        ]
+        parts = (part[: len(unhinted) + 1] for part in (quickest[::-3], ends) if part)
+        if {"alpha", "gamma"} & {*unhinted}:
+            guessed = estimates(history, settings, every)
+            trials += [settings.with_numbers({k: e[k] for k in e if k in free}) for e in guessed]
+        trials += [solve(history, trials[-1], unhinted, part)[0] for part in parts]
 
-    def score(trial: Settings) -> float:
+    def distance(trial: Settings) -> float:
+        """About how many digits the updates are off by. A fit can be exact in a few by force."""
         errors, tolerances = np.abs(errors_at(history, trial, sample))
-        misfits = np.nan_to_num(errors / np.maximum(tolerances, 1e-300), nan=np.inf)
-        right = np.count_nonzero(misfits <= 1)
-        return -right / max(len(misfits), 1) if right > len(free) + 1 else 0
+        misfits = np.nan_to_num(errors / np.maximum(tolerances, 1e-300), nan=np.inf).clip(1, 1e7)
+        is_round = all(round(float(np.ravel(trial.numbers[k])[0]), 4) == np.ravel(trial.numbers[k])[0] for k in free)
+        return float(np.log10(np.sort(misfits)[len(free) :]).sum() / max(len(misfits), 1)) + 0.5 * (not is_round)
 
-    scores = list(map(score, trials or [settings]))
-    return min(scores), Hypothesis((trials or [settings])[scores.index(min(scores))], free)
+    distances = list(map(distance, trials))
+    return min(distances), Hypothesis(trials[distances.index(min(distances))], free)
 
 
 def _spread(found: list[Comparison]) -> list[Comparison]:
@@ -220,9 +237,11 @@ def pairs(history: History, settings: Settings) -> list[Review]:
     every = [c for c in looks(history, settings, some_episodes(history)) if c.observed or c.wrong]
     ends = [look for look in every if look.look == look.episode.T]
     sample = list({id(c): c for c in (*_spread(every), *_spread(ends))}.values())
-    sample.sort(key=lambda look: (look.is_open, len(look.updates)))
+    sample.sort(key=lambda look: (len(look.updates), look.is_open))
 
     def trial(suspect: Suspect, look: Comparison) -> Trial:
+        if history.effort > history.most_effort:
+            return Trial(False, False)
         faulty = replace(settings, suspect=suspect)
         own = next(alternatives(history, faulty, look))
         if own is None:

@@ -188,6 +188,7 @@ class Shadow:
             new, alpha = old + share * (new - old), alpha * share
         self._updates.append(Update(self._tau, entry, old, new, alpha))
         self._tau += 1
+        self.history.effort += 1
         size = self._size + max(map(abs, e.R[max(self.t - self.n, 0) : self.t]))
         sightings = self.history.sightings
         tolerance = SINGLE_PRECISION * (abs(new - old) + abs(alpha) * size)
@@ -302,20 +303,20 @@ class Shadow:
             options = greedy_candidates(values, self._taken(state), rule)
             greedy = self.choices.pick(options[: 1 if self.settings.id == "expected-sarsa" else None])
             epsilon = self.numbers["epsilon"]
-            self._rows[state] = epsilon_greedy(self.spec, values, epsilon, greedy, self.shape[1])
+            self._rows[state] = epsilon_greedy(self.spec, (*values.items(),), epsilon, greedy, self.shape[1])
         return self._rows[state]
 
     def _behaviour_rows(self, values: dict[int, float]) -> list[Any]:
         options = greedy_candidates(values, [self._A[self.t]], self.choices.rule.behaviour)
         epsilon = self.numbers["behaviour_epsilon"]
-        return [epsilon_greedy(self.spec, values, epsilon, a, self.shape[1]) for a in options]
+        return [epsilon_greedy(self.spec, (*values.items(),), epsilon, a, self.shape[1]) for a in options]
 
     def _behaviour_row(self, state: int) -> Any:
         if self.settings.behaviour is not None:
             return self.settings.behaviour[state].tolist()
         values, epsilon = self._values(state, None), self.numbers["behaviour_epsilon"]
         options = greedy_candidates(values, self._taken(state), self.choices.rule.behaviour)
-        return epsilon_greedy(self.spec, values, epsilon, self.choices.pick(options), self.shape[1])
+        return epsilon_greedy(self.spec, (*values.items(),), epsilon, self.choices.pick(options), self.shape[1])
 
     def _taken(self, state: int) -> list[int]:
         window = range(max(self.t - self.n, 0), self.t + 1)

@@ -117,7 +117,7 @@ def watched_values(
         if fixed is not None or epsilon not in numbers or not history.by_action:
             return [math.nan] * len(history.run.actions) if fixed is None else fixed[state]
         greedy = greedy_candidates(row, (), settings.ties or "first")[0]
-        return epsilon_greedy(settings.spec, row, numbers[epsilon], greedy, width)
+        return epsilon_greedy(settings.spec, (*row.items(),), numbers[epsilon], greedy, width)
 
     found = {"R_0": e.R[tau - 1] if tau else 0.0}
     for k in range(min((settings.n or 1) + 1, e.T - tau) + 1):

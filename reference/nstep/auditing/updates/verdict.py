@@ -39,8 +39,8 @@ def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Set
             near = search.nearest(history, search.hypotheses(history, history.stated))
             if (failure := known_failure(history, near)) is not None:
                 return failure, None
-            if not (found := search.guessed_fit(history)):
-                return unnamed_failure(history, near[0].settings), None
+            if not (found := search.guessed_fit(history, near[0].settings)):
+                return unnamed_failure(history, near), None
         audit = _all_fit(history, found)
     return audit, found.settings if audit else None
 

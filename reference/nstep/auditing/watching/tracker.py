@@ -23,8 +23,8 @@ class Sightings:
     """At each clock, the entries that are new or have a new value."""
     spans: list[list[int]] = field(default_factory=list)
     """The first and last clock of each stretch with a look at every step."""
-    hints: dict[str, float] = field(default_factory=dict)
-    """Settings, as the names of the code's variables suggest them. The search starts from these."""
+    hints: dict[int, dict[str, float]] = field(default_factory=dict)
+    """As each episode began: the settings that the names of the code's variables suggest."""
     is_whole: bool = True
     """Whether each look saw the whole table. A log shows only the entries that it updates."""
 

@@ -78,6 +78,7 @@ class Watcher:
                 self._rejected[id(table)] = table
                 with suppress(ValueError, TypeError, OverflowError):
                     self.live[name] = Tracker(name, table, clock)
-                    self.live[name].sightings.hints = hints
                     del self._rejected[id(table)]
+        for tracker in self.live.values():
+            tracker.sightings.hints[clock] = hints
         self.retired += [tracker for tracker in left.values() if tracker.sightings.changes]
