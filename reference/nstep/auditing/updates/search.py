@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from operator import ge
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ AFTER_THE_EPISODE = 2**40
 LIKELY_N = (3, 4, 2, 1, 5, 8, 6, 10, 16, 7, 9, 12, 15, 20, 32, 50, 64, 100)
 SAMPLE = 24
 SAMPLE_STEPS = 500
+LOADING = 50
+"""The effort of loading a faulty copy of the specification, in updates."""
 
 
 class Hypothesis(NamedTuple):
@@ -239,9 +241,13 @@ def pairs(history: History, settings: Settings) -> list[Review]:
     sample = list({id(c): c for c in (*_spread(every), *_spread(ends))}.values())
     sample.sort(key=lambda look: (len(look.updates), look.is_open))
 
+    tried: set[str] = set()
+
     def trial(suspect: Suspect, look: Comparison) -> Trial:
+        history.effort += LOADING * (suspect.id not in tried)
+        tried.add(suspect.id)
         if history.effort > history.most_effort:
-            return Trial(False, False)
+            raise TimeoutError
         faulty = replace(settings, suspect=suspect)
         own = next(alternatives(history, faulty, look))
         if own is None:
@@ -252,6 +258,9 @@ def pairs(history: History, settings: Settings) -> list[Review]:
         return Trial(not own.wrong, differs)
 
     editing = [s for s in known_faults(settings) if s.fault and s.fault.edits]
-    likely = islice(fitting(editing, sample, trial), SAMPLE)
+    try:
+        likely = fitting(editing, sample, trial)[:SAMPLE]
+    except TimeoutError:
+        return []
     fits = (fit(history, replace(settings, suspect=s), (), history.learning) for s in likely)
     return [found for found in fits if found and found.confirmed()]

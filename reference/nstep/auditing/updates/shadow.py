@@ -228,7 +228,7 @@ class Shadow:
             self._written[entry] = seen, self._slack
         if self._remaining is not None and due >= self._target.look:
             self._remaining[entry] -= 1
-            if not self._remaining[entry] and not (agrees or self._is_blind or self._leaving):
+            if not self._remaining[entry] and not (agrees or self._is_blind or self._target.leaving):
                 raise _Stop
         if self._remaining is not None and (agrees or due < self._target.look):
             self.choices.commit(self._own_choices)
