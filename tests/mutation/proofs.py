@@ -56,7 +56,8 @@ def checks():
 
 @cache
 def checks_that_reach(function):
-    return [check for check in checks() if function in check.reaches]
+    """A statement outside any function goes by its file's name, and may matter to any check."""
+    return [check for check in checks() if function in check.reaches or function in spec_sources()]
 
 
 def survives(mutant):

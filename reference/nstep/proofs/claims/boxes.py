@@ -117,7 +117,8 @@ def _add(algorithm: Algorithm) -> None:
         rf"$\alpha w (G_{{t:h}} - x)$ to the estimate $x$ of time $t$, with "
         rf"{read}.{stored} $A_k$ is chosen after update ${timing}$ and before the next.",
         assumptions=("π is fixed.",) if algorithm.state_values else (),
-        scope="n ≤ 4 with 2 actions and n ≤ 2 with 3; every T ≤ n + 2, terminated and truncated; "
+        scope="n ≤ 4 with 2 actions and n ≤ 2 with 3; every T up to n + 2 or 5, whichever is "
+        "more, terminated and truncated; "
         f"along three walks: {'; '.join(WALKS)}.",
         method="The shipped loop runs on an episode of unknowns, and each write is compared with "
         "the shipped return and weight. What was written then becomes a new unknown.",
@@ -127,7 +128,7 @@ def _add(algorithm: Algorithm) -> None:
     )
     def check(spec: ModuleType) -> Iterator[Equation]:
         for (n, width), walk, terminal in product(SIZES, WALKS, (True, False)):
-            for T in range(1, n + 3):
+            for T in range(1, max(n + 2, 5) + 1):
                 yield from Trial(spec.ALGORITHMS[algorithm.id], n, width, T, walk, terminal).run()
 
 
