@@ -35,12 +35,13 @@ def seconds(function, repeats=3):
     return min(once() for _ in range(repeats))
 
 
-def command(*words, repeats=3, cold=False):
+def command(*words, repeats=1):
+    """The seconds of a first run, which compiles, and of the quickest later one."""
     with TemporaryDirectory() as folder:
-        environment = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
         line = [sys.executable, "-m", "nstep", *words]
         options = {"cwd": folder, "env": environment, "check": True, "capture_output": True}
-        return seconds(lambda: subprocess.run(line, **options), 1 if cold else repeats)
+        return [seconds(lambda: subprocess.run(line, **options), k) for k in (1, repeats)]
 
 
 def print_table(header, rows):
@@ -55,7 +56,7 @@ def sweep(baseline):
         "yardstick, at its measured rate": steps / baseline,
         "in process, all cores": seconds(lambda: experiments.run("random-walk"), 5),
         "in process, one thread": seconds(lambda: experiments.run("random-walk", threads=1), 5),
-        "the whole command, cache warm": command("experiment", "random-walk"),
+        "the whole command, cache warm": command("experiment", "random-walk", repeats=3)[1],
     }
     print_table(
         [f"random-walk, {steps:,} steps", "seconds", "× yardstick"],
@@ -127,7 +128,7 @@ def commands():
     lines = [["experiment", name] for name in experiments.NAMES]
     rows = []
     for words in [*lines, ["train", "cliff"], ["train", "Taxi-v4", "--log"]]:
-        times = command(*words, cold=True), command(*words, repeats=2)
+        times = command(*words)
         rows.append([f"`nstep {' '.join(words)}`", *(f"{t:.1f}" for t in times)])
     print_table(["seconds", "first run, with compiling", "cache warm"], rows)
 

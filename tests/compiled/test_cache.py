@@ -55,7 +55,7 @@ def test_a_change_in_any_source_compiles_afresh(run_in_a_copy, tmp_path):
         file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
 
     assert run_in_a_copy("per-decision-td") == (["3.0"], 1)
-    edit("spec/steps.py", "return rho * (R", "return 2 * rho * (R")
+    edit("spec/returns/per_decision_td.py", "return rho * (R", "return 2 * rho * (R")
     assert run_in_a_copy("per-decision-td") == (["6.0"], 1)
     edit("worlds/replay.py", "return self.behaviour[", "return 4 * self.behaviour[")
     assert run_in_a_copy("per-decision-td") == (["1.5"], 1)

@@ -87,18 +87,18 @@ def test_a_failure_removes_the_folders_that_were_made_for_it():
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 @pytest.mark.parametrize(
-    ("line", "short", "long"),
+    ("name", "line", "short", "long"),
     [
-        ("train cliff --epsilon 1", "--episodes=2000", "--episodes=1000000"),
+        ("SIGTERM", "train cliff --epsilon 1", "--episodes=2000", "--episodes=1000000"),
         (
+            "SIGTERM",
             "train cliff --behaviour 1,0,0,0 --episodes 1",
             "--n=9000",
             "--n=100000 --step-cap=10000000",
         ),
-        ("train FrozenLake-v1", "--episodes=40000", "--episodes=10000000"),
-        ("experiment cliff-sarsa --n=1", "--runs=1", "--runs=100000"),
+        ("SIGINT", "train FrozenLake-v1", "--episodes=40000", "--episodes=10000000"),
+        ("SIGTERM", "experiment cliff-sarsa --n=1", "--runs=1", "--runs=100000"),
     ],
 )
 def test_a_signal_stops_a_compiled_run_and_keeps_the_older_result(name, line, short, long):

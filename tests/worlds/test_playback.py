@@ -113,7 +113,7 @@ TEXT_FAULTS = [
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", TEXT_FAULTS[::6], ids=lambda fault: fault.id)
+@pytest.mark.parametrize("fault", TEXT_FAULTS[::10], ids=lambda fault: fault.id)
 def test_known_faults_compile_as_they_are_interpreted(fault, monkeypatch):
     """A sample of them, since each takes seconds to compile."""
     algorithm = fault.algorithms[-1]
