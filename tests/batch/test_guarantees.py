@@ -87,7 +87,8 @@ def test_any_leading_shape_and_inputs_left_unchanged(algorithm):
     for view in views:
         result = compute(algorithm, fields | {name: view(x) for name, x in arrays.items()})
         for name, x in expected.items():
-            np.testing.assert_allclose(result[name], view(x), rtol=1e-12, strict=True)
+            assert (result[name].shape, result[name].dtype) == (view(x).shape, x.dtype)
+            np.testing.assert_allclose(result[name], view(x), rtol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,16 @@ def test_tensors_come_back_as_tensors_on_their_device(algorithm, n, masked, torc
 
 
 @pytest.mark.parametrize("algorithm", FUNCTIONS)
+def test_a_library_that_offers_nothing_beyond_the_standard(algorithm):
+    strict = pytest.importorskip("array_api_strict")
+    for n, masked in (None, True), (4, True):
+        fields = random_input(algorithm, (90, 101), np.float32, 1, n=n, masked=masked)
+        arrays, settings = split(fields, strict.asarray)
+        results = compute(algorithm, arrays | settings)
+        assert_as_in_numpy({k: np.from_dlpack(x) for k, x in results.items()}, algorithm, fields)
+
+
+@pytest.mark.parametrize("algorithm", FUNCTIONS)
 def test_inside_jit_and_vmap(algorithm, jax):
     n, masked = [(None, False), (4, True), (None, True), (4, False)][len(algorithm) % 4]
     fields = random_input(algorithm, (3, 21), np.float32, 1, n=n, masked=masked)

@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from nstep.checking.rollouts.judging import check_rollout
-from nstep.errors import InputError
+from nstep import InputError, check_rollout
 
 GAMMA, LAM = 0.99, 0.95
 TERMINAL, TIME_LIMIT, LAST_STEP = (

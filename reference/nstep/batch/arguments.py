@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import inf, prod
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,7 +107,7 @@ class Reader:
 
     def parameter(self, name: str, given: Any, dtype: Any) -> Any:
         """γ, λ or σ: one number, or one a step."""
-        if type(given) is float or (array := self.array(name, given)).ndim == 0:
+        if isinstance(given, Real) or (array := self.array(name, given)).ndim == 0:
             return as_number(name, given, UNIT)
         return self.xp.astype(self._shaped(name, array), dtype, copy=False)
 

@@ -8,6 +8,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from array_api_compat import device
 from numpy import ndarray
 
 from nstep.batch import kernels, scan
@@ -98,7 +99,7 @@ def _solve(
         if signature:
             kernels.remember(signature, run)
         if results := run(views):
-            return tuple(map(namespace(rewards).asarray, results))
+            return tuple(namespace(rewards).asarray(x, device=device(rewards)) for x in results)
     return _on_arrays(recursion, operands, n, axis)
 
 

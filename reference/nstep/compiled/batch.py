@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from numba import config, types
+from numba import config, from_dtype, types
 from numba.extending import intrinsic, overload, register_jitable
 
 from nstep.compiled.caching import cached_jit
@@ -109,7 +109,7 @@ def kernel(
         if isinstance(example, tuple):
             return types.Tuple([kind(part, readonly=True) for part in example])
         if hasattr(example, "dtype"):
-            return types.Array(getattr(types, example.dtype.name), 2, "A", readonly=readonly)
+            return types.Array(from_dtype(example.dtype), 2, "A", readonly=readonly)
         real = getattr(types, f"float{bits}")
         return {float: real, int: types.intp, type(None): types.none}[type(example)]
 
