@@ -14,7 +14,9 @@ def install(directory, name):
     if not (python.parent / "pip").exists():
         venv.create(directory / name, with_pip=True)
     pip = [python, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
-    for arguments in ["-r", HERE / "requirements" / f"{name}.txt"], ["--no-deps", "-e", ROOT]:
+    whole, bare = (HERE / "requirements" / f"{name}{end}.txt" for end in ("", "-no-deps"))
+    also = ["-r", bare] if bare.exists() else []
+    for arguments in ["-r", whole], ["--no-deps", *also, "-e", ROOT]:
         if subprocess.run([*pip, *arguments]).returncode:
             raise SystemExit(f"pip could not install {arguments[-1]}; the results are unchanged")
     return python

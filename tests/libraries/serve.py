@@ -1,11 +1,12 @@
 """An adapter as a process: `python -m tests.libraries.serve MODULE:FUNCTION`."""
 
+import json
 import os
 import pkgutil
 import signal
 import sys
 
-from nstep.cases.protocol import serve
+from nstep.checking.host import Host
 
 CPU_SECONDS = 10
 """For one answer. Unlike a time-out by the clock, it gives the same verdict on a busy machine."""
@@ -20,6 +21,8 @@ def load(name):
         signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
         try:
             return adapter(request)
+        except NotImplementedError as reason:
+            return {"unsupported": str(reason)}
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
@@ -39,4 +42,6 @@ def _give_up(*_):
 
 if __name__ == "__main__":
     replies = take_stdout()
-    serve(load(sys.argv[1]), sys.stdin.buffer, replies)
+    host = Host(load(sys.argv[1]))
+    for line in sys.stdin.buffer:
+        print(host.reply(json.loads(line)), file=replies, flush=True)

@@ -46,7 +46,14 @@ LIBRARIES = {
     "sb3": Library("Stable-Baselines3", "stable-baselines3"),
     "cpprb": Library("cpprb", "cpprb"),
     "rllib": Library("RLlib", "ray", environment="rllib"),
+    "brax": Library("Brax", "brax", environment="direct"),
+    "skrl": Library("skrl", "skrl", environment="direct"),
+    "verl": Library("verl", "verl", environment="direct"),
 }
+
+BRAX = "brax.training.agents.ppo.losses:compute_gae"
+SKRL = "skrl.agents.torch.ppo.ppo:compute_gae"
+VERL = "verl.trainer.ppo.core_algos"
 
 SUBJECTS = [
     Subject("rlax_returns:n_step", "`n_step_bootstrapped_returns`", "n-step-return lambda-return"),
@@ -86,6 +93,10 @@ SUBJECTS = [
     Subject("rllib_n_step:uniform", "`EpisodeReplayBuffer`", "n-step-return"),
     Subject("rllib_n_step:prioritized", "`PrioritizedEpisodeReplayBuffer`", "n-step-return"),
     Subject("rllib_gae:gae", "`compute_value_targets`", "gae"),
+    Subject(BRAX, "`compute_gae`"),
+    Subject(SKRL, "`compute_gae` of the PyTorch PPO"),
+    Subject(f"{VERL}:compute_gae_advantage_return", "`compute_gae_advantage_return`"),
+    Subject(f"{VERL}:compute_reinforce_plus_plus_outcome_advantage", "the returns of REINFORCE++"),
 ]
 
 
@@ -95,6 +106,10 @@ def _differs_with(*tags):
 
 def _raises(text):
     return lambda result: result.status == "error" and text in result.message
+
+
+def _advantages_alone(result):
+    return {difference.path[0] for difference in result.differences} == {"advantages"}
 
 
 def _steps_missing(result):
@@ -128,7 +143,7 @@ FINDINGS = [
     ),
     Finding(
         "cpprb_truncation",
-        "loses a truncated episode's last state",
+        "loses the last state at a time limit",
         "cpprb_n_step:n_step",
         _differs_with("truncation"),
     ),
@@ -146,7 +161,7 @@ FINDINGS = [
     ),
     Finding(
         "rllib_discount",
-        "γⁿ on a shorter window",
+        "discounts a short window by γⁿ",
         "rllib_n_step:uniform",
         _differs_with("truncation", "open-end"),
     ),
@@ -162,4 +177,12 @@ FINDINGS = [
         "rllib_n_step:uniform rllib_n_step:prioritized",
         lambda result: _raises("TimeoutError")(result) and "short-stream" in result.case.tags,
     ),
+    Finding("brax_advantages", "advantages that are not GAE's", BRAX, _advantages_alone),
+    Finding(
+        "brax_time_limit",
+        "drops the step at a time limit",
+        BRAX,
+        _differs_with("truncation", "both-flags"),
+    ),
+    Finding("skrl_time_limit", "runs on past a time limit", SKRL, _differs_with("truncation")),
 ]

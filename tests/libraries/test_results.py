@@ -22,7 +22,8 @@ def test_the_stored_results_are_of_these_subjects_scripts_and_pins():
     scripts = {path.stem: path.read_text("utf-8") for path in REPRODUCTIONS.glob("*.py")}
     assert {name: finding["code"] for name, finding in findings.items()} == scripts
     for key, library in LIBRARIES.items():
-        pins = (HERE / "requirements" / f"{library.environment}.txt").read_text("utf-8")
+        files = (HERE / "requirements").glob(f"{library.environment}*.txt")
+        pins = "".join(file.read_text("utf-8") for file in files)
         pinned = re.search(rf"^{library.package}(?:\[\w+\])?==(.+)", pins.replace("_", "-"), re.M)
         assert pinned[1] == STORED[key]["version"]
 
