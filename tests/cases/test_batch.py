@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nstep.arithmetic import exact
-from nstep.cases.batch import ALGORITHMS, TAGS, drafts, explain, solve, tags
+from nstep.cases.batch import ALGORITHMS, TAGS, drafts, solve, tags
 from nstep.cases.batch.strategies import inputs
 from nstep.cases.comparison import compare
 from nstep.errors import InputError
@@ -37,24 +37,6 @@ def test_a_ring_gives_its_results_and_indices_by_slot():
         "discounts": [[0.5, 0.25, 0.25]],
     }
     assert {type(x) for grid in output.values() for x in grid[0]} == {Fraction}
-
-
-def test_an_explanation_names_the_window_and_shows_the_arithmetic():
-    assert explain(
-        "n-step-return", model("n-step-return/two-steps-truncated"), "returns", (0, 0)
-    ) == [
-        "The window runs from step 0 to step 1: the episode is cut off there, so it bootstraps.",
-        "returns[0][0] = 1 + 0.5 × 2 + 0.5^2 × 32 = 10",
-    ]
-
-
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_every_explanation_ends_in_the_right_answer(algorithm):
-    parsed = model(f"{algorithm}/only-parallel")
-    for field, grid in solve(algorithm, parsed, float).items():
-        for row, step in (0, 0), (0, 5), (1, 1), (2, 3):
-            written = explain(algorithm, parsed, field, (row, step))[-1].split(" = ")[-1]
-            assert float(written.replace("−", "-")) == pytest.approx(grid[row][step])
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ NEEDS = {
         bootstrap-after-reset flush-dropped-on-truncation window-crosses-truncation
         ratio-omits-truncated-action batch-truncation-as-termination batch-crosses-truncation
         batch-bootstrap-after-reset batch-truncated-step-zeroed batch-advantage-from-next-episode
+        batch-time-limit-bootstraps-own-state
     """,
     "terminal-entry": """
         terminal-entry-read terminal-entry-read-once terminal-state-updated
@@ -28,6 +29,7 @@ NEEDS = {
         batch-open-end-as-termination batch-crosses-pointer batch-rows-joined
         batch-last-flag-masks-all batch-short-window-full-discount batch-bootstrap-discount-gamma
         batch-bootstrap-undiscounted batch-bootstrap-discount-one-short
+        batch-last-step-bootstraps-own-state batch-sum-starts-from-bootstrap
     """,
     "stored-ratio": "ratio-stored ratio-recomputed behaviour-read-late",
     "ties": """

@@ -118,7 +118,7 @@ def test_serving_goes_on_after_any_bad_line(monkeypatch):
     good = CASES[RECORDED].model_dump_json().encode()
     bad = [b"{", b"[]", b"\xff", b"[" * 4000, b"1" * 12_000, b'{"id": "x"}']
     lines, replies = b"\xef\xbb\xbf" + b"\r\n\n".join([good, *bad, good]), io.StringIO()
-    protocol.serve(nstep.solve, io.BytesIO(lines), replies)
+    protocol.serve(io.BytesIO(lines), replies)
     first, *errors, last = map(json.loads, replies.getvalue().splitlines())
     assert first == last == {"id": RECORDED, "output": CASES[RECORDED].expected}
     assert [(reply["id"], "error" in reply) for reply in errors] == [(None, True)] * 5 + [

@@ -5,6 +5,6 @@ import sys
 
 def solve() -> None:
     """Answer requests with the reference: one JSON object a line in, one a line out."""
-    from nstep.cases import problem, protocol
+    from nstep.cases import protocol
 
-    protocol.serve(problem.solve, sys.stdin.buffer, sys.stdout)
+    protocol.serve(sys.stdin.buffer, sys.stdout)

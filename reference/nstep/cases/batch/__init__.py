@@ -2,7 +2,7 @@
 
 from nstep.cases.batch.drafting import drafts
 from nstep.cases.batch.inputs import ALGORITHMS, Steps
-from nstep.cases.batch.solving import explain, solve
+from nstep.cases.batch.solving import solve
 from nstep.cases.batch.tagging import CONVENTIONS, TAGS, tags
 
-__all__ = ["ALGORITHMS", "CONVENTIONS", "TAGS", "Steps", "drafts", "explain", "solve", "tags"]
+__all__ = ["ALGORITHMS", "CONVENTIONS", "TAGS", "Steps", "drafts", "solve", "tags"]

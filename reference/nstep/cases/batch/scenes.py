@@ -108,6 +108,8 @@ SEPARATE = (
     _scene("only-both-flags", "...B...B", "Terminal states that fall on the time limit."),
     _scene("only-open-end", "......", "Part of one episode: the last windows bootstrap."),
     _scene("only-open-end-episodes", "...T.....", "A whole episode, and part of the next."),
+    _scene("only-open-end-one-step", "....T.", "An episode ends at the last step but one.",
+           "n-step-return discounted-return lambda-return gae v-trace"),
     _scene("only-terminal-entry", _WHOLE_EPISODES, "What is stored for a terminal state is unread.",
            _MASKED, next_values=DRAWN),
     _scene("both-flags", "...B..B", "A terminal state on the time limit is still terminal.",

@@ -7,8 +7,6 @@ from typing import Any
 import nstep.spec
 from nstep.arithmetic import Arithmetic, convert
 from nstep.cases.batch.inputs import Steps
-from nstep.cases.worked_numbers import Written
-from nstep.spec.streams.masks import kept, kept_stream
 
 Places = list[tuple[int, int]]
 """The (row, slot) of each step of one stream."""
@@ -53,34 +51,6 @@ def solve(
     return output
 
 
-def explain(algorithm: str, model: Steps, field: str, index: Sequence[int]) -> list[str]:
-    """The window of `output[field][row][slot]`, and its arithmetic with the case's numbers."""
-    row, slot = index
-    places, given = list(_streams(model, Written, nstep.spec))[row]
-    output, t = _run(algorithm, given, places, nstep.spec.streams), places.index((row, slot))
-    result = output[field][t] if field in output else output["advantages"][t] + given["values"][t]
-    written = result if isinstance(result, Written) else Written(result)
-    return [_window(given, places, (row, slot)), *written.lines(f"{field}[{row}][{slot}]")]
-
-
-def _window(given: dict[str, Any], places: Places, start: tuple[int, int]) -> str:
-    mask = given.get("mask", [True] * len(places))
-    stream, steps = kept_stream(mask, _stream(given, nstep.spec.streams)), kept(mask, places)
-    first = steps.index(start)
-    last = nstep.spec.streams.horizon(stream, first, given.get("n")) - 1
-    if stream.terminated[last]:
-        end = "it reaches a terminal state, which is worth 0"
-    elif stream.truncated[last]:
-        end = "the episode is cut off there, so it bootstraps"
-    elif last == len(stream) - 1:
-        end = "that is the newest step, so it bootstraps"
-    else:
-        end = f"that is n = {given['n']} steps, and then it bootstraps"
-    has_gap = places.index(steps[last]) - places.index(start) > last - first
-    skipping = ", without its masked steps" if has_gap else ""
-    return f"The window runs from step {start[1]} to step {steps[last][1]}{skipping}: {end}."
-
-
 def _streams(
     model: Steps, number: Arithmetic, spec: ModuleType
 ) -> Iterator[tuple[Places, dict[str, Any]]]:
@@ -101,16 +71,13 @@ def _streams(
         yield places, given
 
 
-def _stream(given: dict[str, Any], streams: ModuleType) -> Any:
-    return streams.Stream(given["rewards"], given["terminated"], given["truncated"], given["gamma"])
-
-
 def _run(
     algorithm: str, given: dict[str, Any], places: Places, streams: ModuleType
 ) -> dict[str, Sequence[Any]]:
+    stream = streams.Stream(*(given[name] for name in Steps.model_fields))
+
     def call(function: str, arguments: str) -> Any:
-        values = [given[name] for name in arguments.split()]
-        return getattr(streams, function)(_stream(given, streams), *values)
+        return getattr(streams, function)(stream, *(given[name] for name in arguments.split()))
 
     if algorithm == "n-step-transition":
         sums, indices, discounts = zip(*call("n_step_transitions", "n"), strict=True)

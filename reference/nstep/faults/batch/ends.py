@@ -1,20 +1,11 @@
 """Faults at the end of an episode."""
 
-from nstep.faults.batch.places import ALL, GAE, N_STEP, Input, changed_flags, edit, having
+from nstep.faults.batch.places import ALL, N_STEP, Input, changed_flags, edit, having
 from nstep.faults.edits import Edit
 from nstep.faults.fault import Fault, Symptom
 
 MASK_BY_TERMINATED = "Drop the bootstrap if, and only if, the window's last step is `terminated`."
 ALIGN_THE_FLAGS = "Store with each reward the flags that the same call of `step` returned."
-KEEP_THE_FINAL_OBSERVATION = (
-    "Keep the final observation of a truncated episode, and bootstrap from its value."
-)
-ADVANTAGE_FROM_NEXT_EPISODE = """\
-for t in range(len(stream) - 1):
-    if stream.truncated[t] and not stream.terminated[t]:
-        G = stream.rewards[t] + stream.gamma[t] * returns[t + 1]
-        advantages[t] = clipping.clip(rho[t], clipping.advantage_rho_max) * (G - values[t])
-return VTrace(returns, advantages)"""
 
 
 def _terminal_if(condition: str) -> tuple[Edit, ...]:
@@ -22,9 +13,13 @@ def _terminal_if(condition: str) -> tuple[Edit, ...]:
     return (edit("self.terminated[t]", condition, "Stream.reaches_terminal"),)
 
 
-def _values_after_reset(given: Input) -> Input:
-    rows = zip(given["values"], given["next_values"], strict=True)
-    return given | {"next_values": [[*values[1:], following[-1]] for values, following in rows]}
+def _lambda_cut_early(given: Input) -> Input:
+    rows = []
+    for row, flags in enumerate(zip(given["terminated"], given["truncated"], strict=True)):
+        ends = [*map(max, *flags), False]
+        lam = given["lam"][row] if isinstance(given["lam"], list) else [given["lam"]] * len(ends)
+        rows.append([0 if ends[t + 1] else lam[t] for t in range(len(ends) - 1)])
+    return given | {"lam": rows}
 
 
 FAULTS = (
@@ -163,39 +158,13 @@ FAULTS = (
         ),
     ),
     Fault(
-        "batch-truncated-step-zeroed",
-        "drops the TD error of a step that meets a time limit",
-        "That step's reward is lost, and its advantage is 0. Some code does so on purpose, "
-        "because it has not kept the final observation.",
-        KEEP_THE_FINAL_OBSERVATION,
-        Symptom.TRUNCATION,
-        (*GAE, "v-trace"),
-        (
-            edit(
-                "return $error",
-                "return 0 if stream.truncated[t] and not stream.terminated[t] else $error",
-                "td_error",
-            ),
-        ),
-    ),
-    Fault(
-        "batch-advantage-from-next-episode",
-        "bootstraps its advantage at a time limit from the next episode",
-        "The targets are right, but the advantage reads the target at t + 1, which after a time "
-        "limit belongs to the state after the reset.",
-        "At a time limit, bootstrap the advantage from `next_values[t]`.",
-        Symptom.TRUNCATION,
-        ("v-trace",),
-        (edit("return VTrace(returns, advantages)", ADVANTAGE_FROM_NEXT_EPISODE, "v_trace"),),
-    ),
-    Fault(
-        "batch-bootstrap-after-reset",
-        "bootstraps from the state after the reset",
-        "`values[t + 1]` stands in for `next_values[t]`. After a time limit that is the value of "
-        "the next episode's first state.",
-        KEEP_THE_FINAL_OBSERVATION,
-        Symptom.TRUNCATION,
-        having("values"),
-        change_input=_values_after_reset,
+        "batch-trace-cut-early",
+        "cuts its trace one step before an episode ends",
+        "What follows step t is also masked by the flags at t + 1. So the last reward of an "
+        "episode never reaches the earlier steps.",
+        "Mask what follows step t by the flags of step t alone.",
+        Symptom.EPISODE_END,
+        having("lam"),
+        change_input=_lambda_cut_early,
     ),
 )
