@@ -28,6 +28,7 @@ from nstep.batch import kernels
 from tests.benchmarks.batch_peers import LAM, PEERS, prepare_rlax, prepare_torchrl_vectorised
 
 SHAPES = [(1, 100), (32, 128), (1024, 1024), (1, 1_000_000)]
+GOAL_INPUTS = list(product(SHAPES, [np.float32, np.float64]))
 RETURNS = [("n-step", 3), ("n-step", 16), ("n-step", 256)]
 RETURNS += [("GAE", None), ("Retrace", None), ("V-trace", None)]
 TIME_MAJOR = [(8, 2048), (64, 128), (4096, 24), (1024, 1024), (4, 250_000)]
@@ -137,9 +138,9 @@ def measure(layout, data, task, ours, peers):
     return " | ".join(map(str, cells)), peer_time / time
 
 
-def goal_rows(shapes):
+def goal_rows(parts):
     """NumPy's rows, against the fastest of all the peers."""
-    for shape, dtype in product(shapes, [np.float32, np.float64]):
+    for shape, dtype in (GOAL_INPUTS[part] for part in parts):
         data = make_data(shape, dtype)
         for (name, n), gamma in product(RETURNS, [0.99, 0.6]):
             task = Task(name, n, gamma)
@@ -202,7 +203,7 @@ def print_first_call():
 
 if __name__ == "__main__":
     tables = {
-        "goal": lambda: goal_rows([SHAPES[k] for k in options.shape or range(len(SHAPES))]),
+        "goal": lambda: goal_rows(options.part or range(len(GOAL_INPUTS))),
         "time-major": lambda: against_rlax(product(["time-major"], TIME_MAJOR), in_numpy),
         "other": lambda: against_rlax(OTHER_INPUTS, in_numpy),
         "jit": lambda: against_rlax(ON_TENSORS, in_jit),
@@ -211,7 +212,7 @@ if __name__ == "__main__":
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="*", help=f"of {', '.join(tables)}; default all")
-    parser.add_argument("--shape", type=int, action="append", help="of the goal's four, from 0")
+    parser.add_argument("--part", type=int, action="append", help="of the goal's eight, from 0")
     options = parser.parse_args()
     print_first_call()
     for table in options.table or tables:

@@ -84,7 +84,7 @@ def _signature(
 def _solve(
     recursion: Recursion, operands: tuple[Any, ...], time_axis: Any, n: Any, signature: Any
 ) -> tuple[Array, ...]:
-    """Solve in a kernel if one pays, which is then kept for this signature, or else on whole arrays."""
+    """Solve in a kernel if one pays, and keep it for this signature. Or else on whole arrays."""
     terminated, truncated, rewards, *rest, mask = operands
     shape = tuple(rewards.shape)
     axis = as_axis(time_axis, shape)
