@@ -105,7 +105,7 @@ def check(
             fuzzer.extend(report, fuzz, Path(fuzz_dir))
         if failed := [r.case for r in report.results if report.outcome(r) == "failed"]:
             ask = partial(_ask_each, subject.implementation, selection)
-            report.readings = read_formulas(ask, report.results)
+            report.readings = read_formulas(ask, _to_read(report))
     is_explained = not failed or report.formulas or report.diagnoses
     if not (is_explained or callable(implementation) or subject.algorithms):
         with started(implementation, timeout, interpreter) as fresh:
@@ -148,6 +148,15 @@ def _rerun(
     options += [("--precision", precision)] if precision == "float64" else []
     words = as_arguments(target)
     return words and [*chain.from_iterable(options), *words]
+
+
+def _to_read(report: Report) -> list[Result]:
+    """A bound function's algorithms share their code, so the first that fails is enough."""
+    for algorithm in report.subject.algorithms:
+        own = [result for result in report.results if result.case.algorithm == algorithm]
+        if any(result.status == "failed" for result in own):
+            return own
+    return report.results
 
 
 def _ask_each(

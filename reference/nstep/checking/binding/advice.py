@@ -37,7 +37,7 @@ def solve(request):
     return {{"{output}": result}}"""
 
 
-def remarks(binding: Binding, wrong_tags: list[str]) -> Iterator[str]:
+def remarks(binding: Binding, is_right: bool, wrong_tags: list[str]) -> Iterator[str]:
     """What the signature can't do, and the optional cases that the function gets wrong."""
     if len(binding.ends) == 1:
         yield "With one flag, it can't tell a time limit from a terminal state."
@@ -47,12 +47,19 @@ def remarks(binding: Binding, wrong_tags: list[str]) -> Iterator[str]:
             "No argument holds the value of the state in which an episode is cut off, so it can't "
             "bootstrap from that. To leave time limits out, add --skip-tag truncation"
         )
-    if wrong_tags:
+    if not is_right and binding.algorithms == ["discounted-return"] and binding.has("values"):
+        yield "It takes no λ, so it is checked as a discounted return. For GAE, make λ an argument."
+    if is_right and wrong_tags:
         yield (
             f"It is wrong with {listed(FEATURES[tag] for tag in wrong_tags)}. Much code is never "
             "given those, so they don't count. If your data has them, add "
             + " ".join(f"--tag {tag}" for tag in wrong_tags)
         )
+
+
+def question(label: str, value: str, meaning: str) -> str:
+    """The reading under which a function is right, and the option that states it."""
+    return f"It is right if {meaning}. If so, add --bind {label}={value}"
 
 
 def not_loaded(error: str) -> str:
@@ -122,7 +129,7 @@ def unbound(signature: Signature, reading: Reading, problem: str) -> Unbound:
 def _adapter(signature: Signature, reading: Reading) -> str:
     algorithm = "n-step-return" if reading.labels("n") else "discounted-return"
     if reading.labels("lambda"):
-        algorithm = "gae"
+        algorithm = "gae" if reading.labels("values", "all-values") else "lambda-return"
     arguments = []
     for name, parameter in signature.parameters.items():
         field = _FIELDS.get(reading.roles.get(name, ("",))[0])

@@ -50,8 +50,8 @@ class Quantity(NamedTuple):
     algorithm: str
     output: str
     """The field of the algorithm's output."""
-    less_values: bool = False
-    """Whether it is that field less V(S_t)."""
+    values_added: int = 0
+    """It is that field plus V(S_t) times this."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ class Binding:
     results: dict[str, Quantity] = field(default_factory=dict)
     whitened: frozenset[str] = frozenset()
     ignored: tuple[str, ...] = ()
+    as_gae: bool = False
+    """Whether its λ-returns come from GAE, whose cases have a value for every state."""
 
     def has(self, *roles: str) -> bool:
         """Whether some argument has one of the roles."""
@@ -104,8 +106,15 @@ class Binding:
     @property
     def algorithms(self) -> list[str]:
         """Those that its results answer."""
-        own = list(dict.fromkeys(quantity.algorithm for quantity in self.results.values()))
+        own = ["gae"] * self.as_gae + [*dict.fromkeys(q.algorithm for q in self.results.values())]
         return own + [f"masked-{name}" for name in own if self.has("mask")]
+
+    def results_for(self, algorithm: str) -> dict[str, Quantity]:
+        """The results that answer one of those."""
+        plain = algorithm.removeprefix("masked-")
+        if self.as_gae and plain == "gae":
+            return dict.fromkeys(self.results, Quantity("λ-returns", plain, "advantages", 1))
+        return {label: q for label, q in self.results.items() if q.algorithm == plain}
 
     def lines(self, name: str) -> Iterator[str]:
         """The binding in words."""
@@ -124,6 +133,7 @@ class Binding:
             f"{label} = {'whitened ' * (label in self.whitened)}{quantity.name}"
             for label, quantity in self.results.items()
         ]
+        results += ["the advantages are those less V(S_t)"] * self.as_gae
         yield from _packed(results + [f"{label} is ignored" for label in self.ignored])
 
     def to_json(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from nstep.checking.binding.advice import (
     missing_input,
     not_loaded,
     own_error,
+    question,
     remarks,
     unbound,
     why_nothing_runs,
@@ -81,14 +82,16 @@ class _Chooser:
         if not binding and (error := own_error(failures)):
             return Subject(Unusable(error))
         if binding and self._passes(self._function(binding)):
-            return self._described(binding, is_right=True)
-        other, label, question = self._right_otherwise(reading, binding)
+            flipped = [k for k in reading.labels("done") if binding.roles[k] == "not-done"]
+            questions = (question(k, "not-done", f"{k} is 0 at an episode's end") for k in flipped)
+            return replace(self._described(binding, is_right=True), question=next(questions, ""))
+        other, label, doubt = self._right_otherwise(reading, binding)
         if not (binding := binding or other):
             raise unbound(signature, reading, why_nothing_runs(failures))
         subject = self._described(binding, is_right=False)
         if label in reading.options:  # The names tell, so this is a bug.
-            return replace(subject, remarks=[*subject.remarks, question])
-        return replace(subject, question=question)
+            return replace(subject, remarks=[*subject.remarks, doubt])
+        return replace(subject, question=doubt)
 
     def _described(self, binding: Binding, is_right: bool) -> Subject:
         """The function with each optional tag that it gets right."""
@@ -104,7 +107,7 @@ class _Chooser:
             binding.algorithms,
             binding,
             list(binding.lines(function.signature.name)),
-            list(remarks(binding, wrong if is_right else [])),
+            list(remarks(binding, is_right, wrong)),
             untested=wrong + ["parallel"] * ("N" not in binding.layout),
         )
 
@@ -125,8 +128,7 @@ class _Chooser:
                 other = read_names(self.prober.signature, {**self.stated, label: value})
                 binding = self.prober.best(other, like)
                 if binding and binding != like and self._passes(self._function(binding)):
-                    advice = f"If so, add --bind {label}={value}"
-                    return binding, label, f"It is right if {meaning}. {advice}"
+                    return binding, label, question(label, value, meaning)
         return None, "", ""
 
     def _takes_gaps_as_zeros(self, function: BoundFunction) -> bool:

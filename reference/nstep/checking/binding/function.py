@@ -17,6 +17,8 @@ from nstep.checking.coverage import FEATURES
 from nstep.checking.implementations import Implementation
 from nstep.checking.replies import Reply
 
+PAIR = ("result[0]", "result[1]")
+
 _NEEDS = {
     "per-step-gamma": ("discounts",),
     "per-step-lambda": (),
@@ -58,8 +60,8 @@ class BoundFunction:
             grid = gathered(label, calls, reply.content, request, quantity)
             if grid is None:
                 return replace(reply, kind="error", content=f"{label} isn't one number a step.")
-            values = values_of(request["input"]) if quantity.less_values else 0
-            output[quantity.output] = (grid + values).tolist()
+            values = quantity.values_added and quantity.values_added * values_of(request["input"])
+            output[quantity.output] = (grid - values).tolist()
         return replace(reply, content=output, partial=True)
 
     def calls(self, given: dict[str, Any], tags: list[str]) -> list[Call]:
@@ -102,9 +104,8 @@ class BoundFunction:
         is_disputed = algorithm == "v-trace" and any(given.get(name, 1) != 1 for name in own)
         results = {
             label: quantity
-            for label, quantity in binding.results.items()
-            if quantity.algorithm == algorithm.removeprefix("masked-")
-            and not (is_disputed and quantity.output == "advantages")
+            for label, quantity in binding.results_for(algorithm).items()
+            if not (is_disputed and quantity.output == "advantages")
         }
         if not results:
             raise Inexpressible("advantages at other settings")
@@ -130,7 +131,7 @@ def gathered(
     is_whitened = quantity and label in calls[0].binding.whitened
     right = right_answer(request, quantity) if quantity and is_whitened else None
     for call, answer in zip(calls, answers, strict=True):
-        if (rows := as_rows(answer.get(label), call)) is None:
+        if (rows := as_rows(_part(answer, label), call)) is None:
             return None
         for row, numbers in zip(call.rows, rows, strict=True):
             raw = numbers if right is None else unwhitened(numbers, row, _at_steps(right, row))
@@ -146,12 +147,20 @@ def right_answer(request: dict[str, Any], quantity: Quantity) -> Any:
     values = values_of(request["input"])
     if quantity.output not in output:  # GAE's `returns`.
         return np.array(output["advantages"], float) + values
-    return np.array(output[quantity.output], float) - quantity.less_values * values
+    return np.array(output[quantity.output], float) + quantity.values_added * values
 
 
 def values_of(given: dict[str, Any]) -> Any:
     """V(S_t), as the function is given it."""
     return np.array([[step.value for step in row] for row in rows_of(given)], float)
+
+
+def _part(answer: dict[str, Any], label: str) -> Any:
+    """A result. A list of two arrays is labelled like a tuple."""
+    if label in answer or label not in PAIR:
+        return answer.get(label)
+    pair = answer.get("result")
+    return pair[PAIR.index(label)] if isinstance(pair, list) and len(pair) == len(PAIR) else None
 
 
 def _at_steps(grid: Any, row: Row) -> Any:

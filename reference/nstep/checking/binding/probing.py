@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
 from nstep.checking.binding.binding import LAYOUTS, Binding, Container
-from nstep.checking.binding.function import BoundFunction, gathered
+from nstep.checking.binding.function import PAIR, BoundFunction, gathered
 from nstep.checking.binding.quantities import SAME, identified, plain_input_for
 from nstep.checking.binding.readings import Reading
 from nstep.checking.binding.roles import FLAGS
@@ -52,7 +52,9 @@ class Prober:
         if reply.kind != "output":
             self.failures.append(reply)
             return shape, float("inf")
-        labels = reply.content[0]
+        answer = reply.content[0]
+        is_pair = isinstance(answer.get("result"), list) and len(answer["result"]) == len(PAIR)
+        labels = PAIR if is_pair else answer
         grids = {label: gathered(label, calls, reply.content, {"input": given}) for label in labels}
         binding, distance = identified(shape, self.signature, grids, reading.results)
         if not binding.results:
@@ -80,6 +82,8 @@ class Prober:
                 continue
             if container.in_list and layout[0] == "N":
                 continue
+            if "steps" in roles and "next-values" in roles and reading.labels("n"):
+                continue  # Code that ignores its n would pass.
             shape = replace(base, roles=dict(zip(base.roles, roles, strict=True)), layout=layout)
             has_last = any(role.startswith("last-") for role in roles)
             forms = ["number"] * (layout == "T") + ["no axis", "axis"] if has_last else ["no axis"]

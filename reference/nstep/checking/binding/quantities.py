@@ -89,7 +89,9 @@ def identified(
     )
     ignored = tuple(label for label in grids if label not in results)
     results = {label: results[label] for label in grids if label in results}
-    binding = replace(binding, results=results, whitened=whitened, ignored=ignored)
+    is_gae = re.search("gae|adv", signature.source.lower()) and binding.has("values", "all-values")
+    as_gae = bool(is_gae) and [*results.values()] == [LAMBDA_RETURNS]
+    binding = replace(binding, results=results, whitened=whitened, ignored=ignored, as_gae=as_gae)
     return binding, pairs[0][0] if pairs else np.inf
 
 
@@ -113,7 +115,7 @@ def _candidates(binding: Binding, signature: Signature) -> Iterator[Quantity]:
 
 
 def _less_values(quantity: Quantity) -> Quantity:
-    return quantity._replace(name=f"{quantity.name} less V(S_t)", less_values=True)
+    return quantity._replace(name=f"{quantity.name} less V(S_t)", values_added=-1)
 
 
 def _beside_advantages(
@@ -139,7 +141,7 @@ def _allowed(names: dict[str, str], stated: dict[str, str]) -> Callable[[str, Qu
     kinds |= stated
 
     def allows(label: str, quantity: Quantity) -> bool:
-        kind = "advantages" if quantity.less_values else quantity.output
+        kind = "advantages" if quantity.values_added else quantity.output
         return kinds.get(label) in (None, kind)
 
     return allows
@@ -159,8 +161,8 @@ def _right(binding: Binding, quantity: Quantity) -> Any:
 def _right_answer(quantity: Quantity, is_open: bool, lam: float, n: int | None) -> Any:
     given = plain_input(is_open, n) | {"lam": lam}
     request = {"algorithm": quantity.algorithm, "input": select_fields(quantity.algorithm, given)}
-    returns = right_answer(request, quantity._replace(less_values=False))
-    return returns - quantity.less_values * np.array(given["values"])
+    returns = right_answer(request, quantity._replace(values_added=0))
+    return returns + quantity.values_added * np.array(given["values"])
 
 
 def _distance(grid: Any, right: Any) -> float:

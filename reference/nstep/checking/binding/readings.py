@@ -85,7 +85,9 @@ def other_readings(reading: Reading) -> Iterator[tuple[str, str, str]]:
             others += ["mask", "not-done", "done"]
         if role in ("done", "not-done") and reading.labels("truncated", "not-truncated"):
             others.append(role.replace("done", "terminated"))
-        if role == "last-value" or (role == "values" and len(reading.labels(*_VALUES)) == 1):
+        if role == "last-value" or (
+            role in ("values", "all-values") and len(reading.labels(*_VALUES)) == 1
+        ):
             others.append("next-values")
         for other in (other for other in others if other != role):
             yield label, other, f"{label} is {ROLES[other].format(step='step t')}"
@@ -181,8 +183,8 @@ class _Context:
             if len(self.labels("gamma")) > 1:
                 return ("not-terminated",)
             return ("gamma", "discounts")
-        if role == "n" and not self.has("values", "next-values"):
-            return ("steps", "n")
+        if role == "n" and not self.has("values", "lambda"):
+            return ("n", "steps") if self.has("next-values") else ("steps", "n")
         if role == "n" and item.name != "n" and not self._has_windows():
             return ("steps",)
         if role == "steps" and item.name == "horizon" and self._has_windows():
@@ -210,6 +212,8 @@ class _Context:
             return ("all-values", "values", *["last-value"] * is_one_number)
         if role == "last-value" and not self.has("next-values") and "boot" in item.name:
             return (role, "next-values") if item.name.endswith("s") else (role,)
+        if role == "next-values" and "target" in item.name and not values:
+            return ("next-values", "all-values")
         if role == "next-values":
             is_plural = item.name.endswith(("s", "_t"))
             is_singular = not is_plural and any(label.endswith("s") for label in values)
@@ -222,6 +226,8 @@ class _Context:
             is_bootstrapped = self.has("next-values", "last-value")
             if has_other_flags or not (item.name.endswith("s") or is_bootstrapped):
                 return ("mask",)
+        if role == "done" and words(item.name).endswith("mask"):
+            return ("done", "not-done")  # Both are common. A pass under the second is questioned.
         if role == "discounts" and self.has("gamma"):
             return ("not-terminated",)
         if role == "not-done" and "cont" in item.name and not self.has("gamma"):

@@ -83,9 +83,9 @@ _NAMES = {
     "rewards": r"(step |env |shaped )?(r|rs|rew|rwd|reward|cost)( t| tp 1)?",
     "final-values": rf"(final|terminal|timeout|{_TRUNCATED}) (observation )?{_VALUE}",
     "next-values": rf"{_NEXT} ?{_VALUE}|{_VALUE} ?({_NEXT}|prime|tp 1|t 1|2)"
-    r"|nv|next (expected |max )?q( value)?|(expected|max) next q",
+    r"|nv|next (expected |max )?q( value)?|(expected|max) next q|target (q|value)",
     "last-value": rf"({_LAST}|next last) ?{_VALUE}|{_VALUE} {_LAST}"
-    r"|bootstrap|last r|(last|final) q",
+    r"|(next|last|final) (return|ret)|bootstrap|last r|(last|final) q",
     "values": rf"(old |current )?{_VALUE}( old| t| tm 1| s)?|vs|boot|(expected|exp) (target )?q",
     "action-values": r"q|q (value|val|taken|a|sa)|qa|action value|qval",
     "starts": r"start|first|new|begin",
