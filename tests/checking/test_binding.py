@@ -170,6 +170,25 @@ def test_a_guess_makes_no_pass_but_a_statement_does(function, statement):
     assert nstep.check(function, bind=statement)
 
 
+def test_a_mask_of_dones_may_have_either_sense():
+    def returns(rewards, done_masks, gamma):
+        return scan(rewards, gamma * done_masks)
+
+    assert nstep.check(returns).status == 3
+    assert nstep.check(returns, bind="done_masks=not-done")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_advantages_beside_discounted_returns_are_judged(sign):
+    def returns(rewards, values, dones, gamma):
+        G = scan(rewards, gamma * (1 - dones))
+        advantages = sign * (G - values)
+        return [G, advantages] if sign > 0 else (G, advantages)
+
+    report = nstep.check(returns)
+    assert (report.ok, report.ignored) == (sign > 0, [])
+
+
 def test_a_stated_reading_is_not_questioned():
     assert nstep.check(flag_of_next_index, bind={"timing": "end"}).status == 1
 
@@ -217,7 +236,7 @@ def test_unknown_names_can_be_stated_or_an_adapter_filled_in():
 
     adapter = str(refusal.value).partition("FILE:solve:")[2]
     adapter = adapter.replace("stop=...", 'stop=given["terminated"]')
-    adapter = adapter.replace("critic_out=...", 'critic_out=given["values"]')
+    adapter = adapter.replace("critic_out=...", 'critic_out=given["next_values"]')
     names = {"estimate": lambda **given: given["critic_out"]}
     exec(adapter, names)
     assert nstep.check(names["solve"]).counts["failed"] > 5

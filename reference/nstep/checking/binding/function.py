@@ -55,13 +55,14 @@ class BoundFunction:
         reply = self.send(calls)
         if reply.kind != "output":
             return reply
-        output = {}
+        grids: dict[str, list[Any]] = {}
         for label, quantity in results.items():
             grid = gathered(label, calls, reply.content, request, quantity)
             if grid is None:
                 return replace(reply, kind="error", content=f"{label} isn't one number a step.")
             values = quantity.values_added and quantity.values_added * values_of(request["input"])
-            output[quantity.output] = (grid - values).tolist()
+            grids.setdefault(quantity.output, []).append(grid - values)
+        output = {name: _worst(own, request, name).tolist() for name, own in grids.items()}
         return replace(reply, content=output, partial=True)
 
     def calls(self, given: dict[str, Any], tags: list[str]) -> list[Call]:
@@ -153,6 +154,15 @@ def right_answer(request: dict[str, Any], quantity: Quantity) -> Any:
 def values_of(given: dict[str, Any]) -> Any:
     """V(S_t), as the function is given it."""
     return np.array([[step.value for step in row] for row in rows_of(given)], float)
+
+
+def _worst(grids: list[Any], request: dict[str, Any], output: str) -> Any:
+    """Of results that give one output, such as returns and those less V(S_t), all must be right."""
+    if len(grids) == 1:
+        return grids[0]
+    right = right_answer(request, Quantity(output, request["algorithm"], output))
+    judged = ~np.isnan(right)
+    return max(grids, key=lambda grid: np.nan_to_num(abs(grid - right)[judged], nan=np.inf).max())
 
 
 def _part(answer: dict[str, Any], label: str) -> Any:

@@ -79,7 +79,10 @@ def identified(
     results: dict[str, Quantity] = {}
     for distance, label, quantity in pairs:
         is_claimed = not results or not names[label] or _kind(names[label]) or label in stated
-        is_taken = quantity.output in (taken.output for taken in results.values())
+        is_taken = any(
+            (taken.output, taken.values_added) == (quantity.output, quantity.values_added)
+            for taken in results.values()
+        )
         if label not in results and not is_taken and (is_claimed or distance <= SAME):
             results[label] = quantity
     if ADVANTAGES in results.values():

@@ -90,7 +90,7 @@ def other_readings(reading: Reading) -> Iterator[tuple[str, str, str]]:
         ):
             others.append("next-values")
         for other in (other for other in others if other != role):
-            yield label, other, f"{label} is {ROLES[other].format(step='step t')}"
+            yield label, other, f"{label} means “{ROLES[other].format(step='step t')}”"
     yield "layout", "T", "it is given one environment at a time"
 
 

@@ -92,7 +92,7 @@ class Signature:
         return not self._trees or any(path[0] == item.path[0] for path in self._paths)
 
     def name_of_result(self, label: str) -> str:
-        """A result's key, or the variable that the last `return` statement gives for it."""
+        """A result's key, or its names in the last `return` statement, unless it is a sum there."""
         if not label.endswith("]"):
             return label.partition(".")[2].rpartition(".")[2] if "." in label else label
         nodes = [node for tree in self._trees[:1] for node in ast.walk(tree)]
@@ -100,8 +100,9 @@ class Signature:
         index = int(label[:-1].rpartition("[")[2])
         if label.count("[") > 1 or not last or not isinstance(last.value, ast.Tuple):
             return ""
-        parts = last.value.elts[index : index + 1]
-        return next((part.id for part in parts if isinstance(part, ast.Name)), "")
+        parts = [part for part in last.value.elts[index : index + 1] if type(part) is not ast.BinOp]
+        nodes = [node for part in parts for node in ast.walk(part)]
+        return " ".join(filter(None, (getattr(n, "id", getattr(n, "attr", "")) for n in nodes)))
 
     @cached_property
     def _paths(self) -> list[Path]:
