@@ -107,6 +107,11 @@ def test_a_command_that_cannot_start_gets_the_systems_reason():
     assert "No such file or directory" in check("--", "./missing.py").stderr
 
 
+def test_a_file_alone_is_told_to_name_its_function():
+    Path("a.py").write_text(RETURNS)
+    assert "name the function too" in check("a.py").stderr
+
+
 def test_windows_keeps_its_backslashes_and_its_quotes(monkeypatch):
     monkeypatch.setattr(implementations, "WINDOWS", True)
     words = implementations.as_arguments(r'"C:\My Tools\node.exe" src\adapter.js')

@@ -98,7 +98,10 @@ class Fuzzer:
         case = make_case(draft)
         if case is None or not self.selection.allows_tags(case.tags):
             reject()
-        return judge(case, self.implementation.ask(case.request()), self.precision)
+        result = judge(case, self.implementation.ask(case.request()), self.precision)
+        if result.status == "unsupported":
+            reject()
+        return result
 
 
 def _name(given: dict[str, Any]) -> str:

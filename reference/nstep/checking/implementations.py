@@ -148,6 +148,9 @@ def _words(target: str | Sequence[str]) -> list[str]:
         target = [target] if is_one_word else shlex.split(quoted)
     if not target:
         raise InputError("give FILE:FUNCTION, or a command")
+    first = str(target[0])
+    if first.endswith((".py", ".ipynb")) and Path(first).is_file() and not shutil.which(first):
+        raise InputError(f"name the function too, as in {first}:compute_gae, or give a command")
     return [str(word) for word in target]
 
 

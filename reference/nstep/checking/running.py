@@ -86,7 +86,7 @@ def check(
     listed = read_known_failures(Path(known_failures), ids) if known_failures else frozenset()
     with started(implementation, timeout, interpreter) as running:
         subject = _subject(running, stated, selection, precision)
-        own = [case for case in chosen if case.algorithm in subject.algorithms]
+        own = [case for name in subject.algorithms for case in chosen if case.algorithm == name]
         if isinstance(subject.implementation, Unusable):
             own = chosen[:1]
         report = Report(
@@ -105,7 +105,7 @@ def check(
             fuzzer.extend(report, fuzz, Path(fuzz_dir))
         if failed := [r.case for r in report.results if report.outcome(r) == "failed"]:
             ask = partial(_ask_each, subject.implementation, selection)
-            report.readings = read_formulas(ask, _to_read(report))
+            report.readings = read_formulas(ask, report.to_explain)
     is_explained = not failed or report.formulas or report.diagnoses
     if not (is_explained or callable(implementation) or subject.algorithms):
         with started(implementation, timeout, interpreter) as fresh:
@@ -148,15 +148,6 @@ def _rerun(
     options += [("--precision", precision)] if precision == "float64" else []
     words = as_arguments(target)
     return words and [*chain.from_iterable(options), *words]
-
-
-def _to_read(report: Report) -> list[Result]:
-    """A bound function's algorithms share their code, so the first that fails is enough."""
-    for algorithm in report.subject.algorithms:
-        own = [result for result in report.results if result.case.algorithm == algorithm]
-        if any(result.status == "failed" for result in own):
-            return own
-    return report.results
 
 
 def _ask_each(

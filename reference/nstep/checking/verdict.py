@@ -122,10 +122,19 @@ class Verdict:
         """`"float32"` if any case passed with more error than float64 explains."""
         return "float32" if any(result.is_float32 for result in self.results) else "float64"
 
+    @property
+    def to_explain(self) -> list[Result]:
+        """A bound function's algorithms share their code, so the first that fails is enough."""
+        for algorithm in self.subject.algorithms:
+            own = [result for result in self.results if result.case.algorithm == algorithm]
+            if any(result.status == "failed" for result in own):
+                return own
+        return self.results
+
     @cached_property
     def findings(self) -> list[Diagnosis]:
         """What explains the wrong answers, for each algorithm that has some."""
-        return diagnose(self.results)
+        return diagnose(self.to_explain)
 
     @property
     def diagnoses(self) -> list[str]:

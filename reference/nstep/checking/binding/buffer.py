@@ -80,7 +80,7 @@ class BoundBuffer:
 
     def _inexpressible(self, request: dict[str, Any]) -> Iterator[str]:
         if request["algorithm"] != ALGORITHM:
-            yield f"the algorithm {request['algorithm']}"
+            yield f"it computes {ALGORITHM} only"
         tells_ends = len({"terminated", "truncated", "done"}.intersection(self.step)) > 1
         expresses = {
             "per-step-gamma": False,

@@ -13,7 +13,7 @@ from nstep.checking.binding.binding import Binding, Quantity
 from nstep.checking.binding.signature import Signature
 from nstep.checking.binding.steps import Inexpressible, Row, calls_for, rows_of
 from nstep.checking.binding.whitening import unwhitened, with_known_steps
-from nstep.checking.coverage import FEATURES
+from nstep.checking.coverage import FEATURES, listed
 from nstep.checking.implementations import Implementation
 from nstep.checking.replies import Reply
 
@@ -91,7 +91,7 @@ class BoundFunction:
         """The results that answer the request, if the arguments can express it."""
         binding, given, algorithm = self.binding, request["input"], request["algorithm"]
         if algorithm not in binding.algorithms:
-            raise Inexpressible(f"the algorithm {algorithm}")
+            raise Inexpressible(f"it computes {listed(binding.algorithms)} only")
         for tag in request["tags"]:
             is_left_out = tag in self.left_out and tag != "integer-rewards"
             if is_left_out or (tag in _NEEDS and not binding.has(*_NEEDS[tag])):

@@ -20,7 +20,7 @@ KNOWN_REWARDS = (3, -2, 1, -3, 2, 2, -1, 0)
 
 def is_whitened(rows: Any) -> bool:
     """Whether the mean is 0 or the standard deviation 1, over all rows or in each."""
-    return any(
+    return bool(rows.any()) and any(
         np.allclose(statistic, 0, atol=1e-4)
         for axis in (None, 1)
         for statistic in (rows.mean(axis), rows.std(axis) - 1, rows.std(axis, ddof=1) - 1)
