@@ -7,9 +7,9 @@ from typing import Any
 from docs.generators.cases import golden
 from docs.generators.markup import number, scripts
 from docs.generators.tracing import Line, Tracer
+from docs.generators.worked_numbers import Written
 from nstep.cases.problem import Problem
 from nstep.cases.tabular import Run
-from nstep.cases.worked_numbers import Written
 from nstep.spec import Algorithm
 from nstep.worlds.recording import Entry, RecordingTable, Update
 
@@ -65,7 +65,7 @@ class Trace:
         self.given = Problem.parse("updates", algorithm.id, given).given
         (self.episode,) = self.given.episodes
         self.T = len(self.episode.rewards)
-        run, played = Run("updates", algorithm.id, self.given, _number), []
+        run, played = Run("updates", algorithm.id, self.given, Written), []
         self.lines = Tracer(algorithm).run(lambda: played.append(run.trace()))
         self.updates = {update.t: update for update in played[0].updates[0]}
 
@@ -153,13 +153,6 @@ class Trace:
             for a, column in enumerate(zip(*self.given.target.table, strict=True)):
                 rows[f"π({a}|s)"] = [f"<td>{number(p)}</td>" for p in column]
         return _board("values", rows)
-
-
-def _number(value: Any) -> Written:
-    """Two equal factors stay two, and don't become a power: they are different quantities."""
-    written = Written(value)
-    written.power = None
-    return written
 
 
 def _rounded(value: Any) -> str:

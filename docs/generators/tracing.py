@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from docs.generators.pseudocode import loop_of, parts_of
-from nstep.cases.worked_numbers import Written
+from docs.generators.worked_numbers import Written
 from nstep.spec import Algorithm, loops
 from nstep.worlds.recording import Entry, RecordingTable
 
@@ -67,7 +67,7 @@ class Tracer:
         working = {}
         for name, x in changed.items():
             if isinstance(x, Written) and x is not self._latest:  # Else it was only handed on.
-                working[name], self._latest = _settle(x), x
+                working[name], self._latest = x.settle(), x
         scopes = [*(variables for _, variables in self._stack), now]
         code = linecache.getline(frame.f_code.co_filename, number)
         indices = [i for i in ("i", "k", "h", "tau") if re.search(rf"\b{i}\b", code)] or ["k"]
@@ -78,13 +78,6 @@ class Tracer:
         if event != "return":
             self._stack.append((frame.f_lineno, now))
         return self._on_line
-
-
-def _settle(number: Written) -> str:
-    """Give the number's working and make it forget that, so that each line reads by itself."""
-    (working,) = number.lines("")
-    vars(number).update(vars(Written(number)), power=None)
-    return working.removeprefix(" = ")
 
 
 def _name(entry: Entry) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from nstep.errors import InputError
 
-LOWEST = {"gymnasium": (0, 29), "matplotlib": (3, 7), "numba": (0, 60)}
+LOWEST = {"gymnasium": (0, 29), "matplotlib": (3, 9), "numba": (0, 60)}
 """A plain install may stand beside any version of these, and an older one counts as missing."""
 
 

@@ -23,6 +23,10 @@ def render(text):
     )
 
 
+def arithmetic(text):
+    return eval(re.sub("<sup>(.*?)</sup>", r"**\1", text).replace("×", "*").replace("−", "-"))
+
+
 @pytest.mark.parametrize("id", ALGORITHMS)
 def test_the_step_through_writes_the_references_updates(id):
     for _, given in inputs(ALGORITHMS[id]):
@@ -31,6 +35,8 @@ def test_the_step_through_writes_the_references_updates(id):
         (expected,) = nstep.solve(request)["updates"]
         assert re.findall("<ins>(.*?)</ins>", page) == [number(round(x, 3)) for x in expected]
         assert re.findall("<b>([^<]*)</b></li></ol>", page) == list(map(number, expected))
+        for working, value in re.findall("← ([^←]*) = <b>(.*?)</b>", page):
+            assert arithmetic(working) == pytest.approx(arithmetic(value), abs=1e-6), working
 
 
 def test_the_step_through_plays_one_episode_for_every_n_and_sigma():
