@@ -15,6 +15,7 @@ for t in range(len(stream) - 1):
         advantages[t] = clipping.clip(rho[t], clipping.advantage_rho_max) * (G - values[t])
 return VTrace(returns, advantages)"""
 
+LAST_ADVANTAGE = "$A if h > t + 1 else weight * delta[t]"
 OPEN_END = "h == len(stream) and not stream.ends_episode(h - 1)"
 
 
@@ -116,6 +117,7 @@ FAULTS = (
                 "gae",
             ),
             edit("error = 0", f"error = next_values[h - 1] if {OPEN_END} else 0", "v_trace"),
+            edit("advantages.append($A)", f"advantages.append({LAST_ADVANTAGE})", "v_trace"),
         ),
     ),
 )
