@@ -38,6 +38,7 @@ class Plan:
     limited_by: str | None
     evaluates: bool
     counts_visits: bool
+    chooses_late: bool  # After the update, where the return has no use for the next action.
     bugs: tuple[str, ...] = ()
 
     @property
@@ -119,6 +120,7 @@ def draw(seed, bugs=0):
         limited_by=pick(["world", "world", "loop"] + [None] * 2 * (world != "CliffWalking-v1")),
         evaluates=rng.random() < 0.25,
         counts_visits=rng.random() < 0.25,
+        chooses_late=style == "queue" and algorithm not in (*WITH_RATIOS, "sarsa", "q-sigma-mixed"),
     )  # fmt: skip
     possible = [bug for applies, names in BUGS if applies(plan) for bug in names]
     return replace(plan, bugs=tuple(rng.sample(possible, bugs)))

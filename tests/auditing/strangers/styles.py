@@ -5,7 +5,6 @@ import itertools
 import math
 from collections import deque
 
-from .plans import WITH_RATIOS
 from .student import Choice
 
 
@@ -34,7 +33,7 @@ def book(env, me):
 def queue(env, me):
     """A deque of steps and a flush. If it can, it learns before it chooses the next action."""
     values, visits = me.new_tables()
-    needs_action = me.plan.algorithm in (*WITH_RATIOS, "sarsa", "q-sigma-mixed")
+    late = me.plan.chooses_late
     window = deque()
 
     def learn_oldest(last, terminal):
@@ -49,10 +48,10 @@ def queue(env, me):
         while not done:
             state, reward, done, terminal = me.step(env, choice.a)
             window.append((choice, reward))
-            choice = me.choose(values, state, terminal) if needs_action else Choice(state)
+            choice = Choice(state) if late else me.choose(values, state, terminal)
             if len(window) >= me.plan.n + ("window one long" in me.bugs):
                 learn_oldest(choice, terminal)
-            if not needs_action and not done:
+            if late and not done:
                 choice = me.choose(values, state)
         while window and not {"no flush", "queue outlives episode"} & set(me.bugs):
             learn_oldest(choice, terminal)
