@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from nstep.cli.main import app
 from nstep.proofs import CLAIMS, proving
 
-FEW = ("ratio-zero", "pick-intervals", "q-sigma-is-sarsa", "sums-over-actions")
+FEW = ("one-step-td", "pick-intervals", "q-sigma-is-sarsa", "sums-over-actions")
 FORMULAS = """
 def weight(e, t, h):
     print("working")
@@ -57,7 +57,7 @@ def formulas(tmp_path, monkeypatch):
 def test_every_claim_gets_a_verdict_and_its_kind(few_claims):
     result = run()
     assert result.exit_code == 0
-    assert "proved (general)  ratio-zero" in result.stdout
+    assert "proved (general)  one-step-td" in result.stdout
     assert "proved (bounded)  pick-intervals" in result.stdout
     assert "proved (lemma)    sums-over-actions" in result.stdout
     assert "1 proved in general, 1 lemmas, 1 proved within bounds, 1 refuted as" in result.stdout
