@@ -184,6 +184,13 @@ def test_an_underflow_is_put_down_to_long_rows():
     assert "underflows" in reading.obstacle
 
 
+def test_slow_code_is_asked_for_no_more_than_the_first_formula(monkeypatch):
+    solve = implementation_with(suspect_of("gae", "batch-flags-early"))
+    assert len(reading_of(solve, "gae").formulas) > 1
+    monkeypatch.setattr("nstep.checking.formulas.reading.PATIENCE", 0)
+    assert len(reading_of(solve, "gae").formulas) == 1
+
+
 def test_probing_stops_at_the_first_crash():
     sent = []
 

@@ -2,9 +2,11 @@
 
 import math
 import textwrap
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from nstep.cases.batch import CONVENTIONS
 from nstep.cases.format import Case
@@ -15,11 +17,17 @@ from nstep.checking.formulas.measuring import Ask, Experiment, Unsupported
 from nstep.checking.formulas.models import probes
 from nstep.checking.formulas.probe import Unreadable
 from nstep.checking.formulas.summary import summary
+from nstep.checking.replies import Reply
 from nstep.checking.results import Result
 from nstep.errors import InputError
 
 MOST_CASES = 3
 """The most failed cases whose settings are probed, for one algorithm."""
+PATIENCE = 3
+"""Once it has waited this many seconds for answers, and has a formula, the search stops.
+
+A `jax.lax.scan` outside `jit` is compiled anew for each request.
+"""
 
 
 @dataclass
@@ -63,16 +71,26 @@ def _probe(ask: Ask, failed: list[Case], found: Findings) -> None:
     """Probe around the first failed case, and then around those that no formula speaks of."""
     random = Random(0)
     tried: list[list[str]] = []
+    waits = []
+
+    def timed(requests: list[dict[str, Any]]) -> list[Reply]:
+        start = time.perf_counter()
+        replies = ask(requests)
+        waits.append(time.perf_counter() - start)
+        return replies
+
     for case in failed:
         if len(tried) == MOST_CASES or (found.obstacle and not found.formulas):
             return
         if case.tags in tried or found.explain(case.tags):
             continue
         tried.append(case.tags)
-        for probe in probes(ask, case):
+        for probe in probes(timed, case):
+            if found.formulas and sum(waits) > PATIENCE:
+                return
             if not (probe.situation.last_resort and found.explain(case.tags)):
                 with suppress(Unsupported, InputError):
-                    found.add(Experiment(probe, ask, random))
+                    found.add(Experiment(probe, timed, random))
 
 
 def _rank(case: Case) -> tuple[int, int, int]:
