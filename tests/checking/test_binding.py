@@ -95,12 +95,14 @@ def edited(name, old, new, folder):
         ("retrace", ", -1, 0)", ", 0, 0)"),
     ],
 )
+@pytest.mark.slow
 def test_a_bug_fails_and_gets_a_formula(name, old, new, tmp_path):
     report = nstep.check(edited(name, old, new, tmp_path))
     assert report.status == 1, report
     assert report.formulas, report
 
 
+@pytest.mark.slow
 def test_returns_made_from_whitened_advantages_fail(tmp_path):
     function = edited(
         "flags_at_start", "advantages + values", "whiten(advantages) + values", tmp_path
@@ -163,6 +165,7 @@ def reset_a_step_later(rewards, values, terminated, truncated, gamma, lam):
         (reset_a_step_later, "autoreset=next-step"),
     ],
 )
+@pytest.mark.slow
 def test_a_guess_makes_no_pass_but_a_statement_does(function, statement):
     report = nstep.check(function)
     assert (report.ok, report.status) == (False, 3), report
@@ -190,6 +193,7 @@ def test_advantages_beside_discounted_returns_are_judged(sign):
 
 
 def test_a_stated_reading_is_not_questioned():
+    assert nstep.check(flag_of_next_index).status == 3
     assert nstep.check(flag_of_next_index, bind={"timing": "end"}).status == 1
 
 

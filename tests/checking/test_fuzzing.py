@@ -15,6 +15,7 @@ def wrong_where_no_golden_case_looks(request):
     return nstep.solve(request)
 
 
+@pytest.mark.slow
 def test_a_failure_is_shrunk_saved_and_can_be_rerun(tmp_path):
     assert nstep.check(wrong_where_no_golden_case_looks, **ONLY)
     report = nstep.check(wrong_where_no_golden_case_looks, fuzz=100, fuzz_dir=tmp_path, **ONLY)
@@ -41,6 +42,7 @@ def test_filters_on_tags_hold_for_generated_cases():
 
 
 @pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.slow
 def test_the_reference_passes(level, tmp_path):
     report = nstep.check(nstep.solve, level=level, fuzz=42, fuzz_dir=tmp_path)
     assert report.ok

@@ -125,6 +125,7 @@ def test_no_process_is_left_behind(command, tmp_path, then):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_nor_when_the_checker_is_stopped(command, tmp_path, number):
     pids = Path(tmp_path / "pids")
     target = command(leaving_a_child(pids, "time.sleep(600)"))

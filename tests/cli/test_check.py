@@ -23,6 +23,7 @@ def nstep(*arguments):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_the_reference_passes_everything_as_a_process():
     ran = nstep("check", "--json", "--precision", "float64", "--", "nstep", "solve")
     assert (ran.exit_code, json.loads(ran.stdout)["passed"]) == (0, len(golden_cases()))

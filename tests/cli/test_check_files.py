@@ -75,6 +75,7 @@ def test_python_3_9_is_enough():
     assert json.loads(check("--json", "--python", python, "a.py:returns").stdout)["formulas"]
 
 
+@pytest.mark.slow
 def test_each_submission_has_a_row_whatever_the_others_do():
     submissions = {
         "a": "import os\ndef returns(rewards, gamma):\n    os._exit(9)",
