@@ -21,9 +21,10 @@ COLUMN = 44
 
 def counts() -> str:
     """The size of each part of the project, as links from the first page."""
+    proved = sum(claim.holds and not claim.lemma for claim in CLAIMS.values())
     figures = (
         (len(ALGORITHMS), "algorithms", "family.md"),
-        (sum(claim.holds and not claim.lemma for claim in CLAIMS.values()), "claims proved", "proofs.md"),
+        (proved, "claims proved", "proofs.md"),
         (len(cases.golden()), "golden cases", "reference/cases.md"),
         (len(FAULTS), "bugs known by name", "pitfalls.md"),
     )

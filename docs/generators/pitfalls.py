@@ -97,7 +97,10 @@ def _others() -> list[str]:
     """What a report says of code that is right for another n, or as another algorithm."""
     found = {s.id: s for s in suspects("sarsa") if s.id.startswith("n-")}.values()
     return [
-        *(_entry(s.id, plain(s.headline), blocks(plain(s.explanation), plain(s.fix))) for s in found),
+        *(
+            _entry(s.id, plain(s.headline), blocks(plain(s.explanation), plain(s.fix)))
+            for s in found
+        ),
         "An id such as `is-expected-sarsa` says that your code is right, but as that algorithm.",
     ]
 
