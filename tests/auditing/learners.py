@@ -1,6 +1,6 @@
 """Learning code as users write it: it owns its loop and its randomness."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import gymnasium
 import numpy as np
@@ -55,25 +55,29 @@ def sarsa(
     leave="flush",
     tell=False,
     explore=0.1,
+    bugs=(),
 ):
-    """ε-greedy n-step Sarsa with a queue.
+    """ε-greedy n-step Sarsa with a queue. `alpha` may be a function of the episode and the visits.
 
     At its own `cap` on steps it will `leave` after a "flush", after the "update", or at "once".
     """
-    rng = np.random.default_rng(seed)
+    rng, visits = np.random.default_rng(seed), Counter()
 
     def choose(state):
         explores = rng.random() < explore
         return int(rng.integers(env.action_space.n) if explores else np.argmax(Q[state]))
 
     def update(queue, bootstrap):
-        G = bootstrap
-        for _, _, reward in reversed(queue):
-            G = reward + gamma * G
+        rewards = [reward for _, _, reward in queue[: -1 if "last reward" in bugs else None]]
+        G = sum((1 if "undiscounted" in bugs else gamma) ** k * r for k, r in enumerate(rewards))
+        G = G / len(queue) if "mean reward" in bugs else G
+        G += gamma ** len(queue) * bootstrap
         state, action, _ = queue.pop(0)
-        Q[state][action] += alpha * (G - Q[state][action])
+        visits[state, action] += 1
+        size = alpha(episode, visits[state, action]) if callable(alpha) else alpha
+        Q[state][action] += size * (G - Q[state][action])
 
-    for _ in range(episodes):
+    for episode in range(1, episodes + 1):  # noqa: B007
         state, _ = env.reset(seed=int(rng.integers(1000)))
         action, queue, steps, over = choose(state), [], 0, False
         while not over:
@@ -87,9 +91,12 @@ def sarsa(
             if tell and not terminated:
                 env.next_action(action)
             over = terminated or truncated or capped
-            flushes = over and not (capped and leave == "update")
+            flushes = over and not (capped and leave == "update") and "no flush" not in bugs
             while len(queue) == n or (flushes and queue):
-                update(queue, 0 if terminated else Q[state][action])
+                if terminated or (over and "cut is terminal" in bugs):
+                    update(queue, 0)
+                else:
+                    update(queue, max(Q[state]) if "max" in bugs else Q[state][action])
     return Q
 
 
@@ -138,6 +145,30 @@ def tree_backup(
                 )
             t += 1
     return Q
+
+
+def play(env, rng, policy=None):
+    """The states, actions and rewards of one episode under a fixed policy, and how it ended."""
+    S, A, R, terminated, truncated = [env.reset()[0]], [], [], False, False
+    while not (terminated or truncated):
+        A.append(int(rng.choice(3, p=None if policy is None else policy[S[-1]])))
+        state, reward, terminated, truncated, _ = env.step(A[-1])
+        S.append(state)
+        R.append(reward)
+    return S, A, R, terminated
+
+
+def td_afterwards(env, V, episodes=12, slip=lambda episode, t, G: G):
+    """Three-step TD with α = 0.1 and γ = 0.9, which learns once an episode is over."""
+    rng = np.random.default_rng(0)
+    for episode in range(episodes):
+        S, _, R, terminated = play(env, rng)
+        for t in range(len(R)):
+            h = min(t + 3, len(R))
+            G = sum(0.9 ** (k - t) * R[k] for k in range(t, h))
+            G += 0 if h == len(R) and terminated else 0.9 ** (h - t) * V[S[h]]
+            V[S[t]] += 0.1 * (slip(episode, t, G) - V[S[t]])
+    return V
 
 
 def zeros(actions=4):
@@ -192,7 +223,7 @@ def play_spec(
     rng, env = np.random.default_rng(seed), maze(limit, seed)
     state_values = spec.ALGORITHMS[algorithm].state_values
     start = (rng.normal(size=6 if state_values else (6, 3)) * (not zero)).astype(dtype)
-    table, settings = start.copy(), {"n": n, "alpha": 0.25, "gamma": 0.9, "start": start}
+    table, settings = start.copy(), {"n": n, "alpha": 0.25, "gamma": 0.9}
     if state_values:
         pi, b = rng.dirichlet([9] * 3, (2, 6))
         settings |= {"target": pi, "behaviour": b}

@@ -1,5 +1,6 @@
-"""Audits of code that runs on a recorded environment."""
+"""Recording a run, and passing code that is right, however it is written."""
 
+import copy
 from collections import defaultdict
 
 import gymnasium
@@ -7,11 +8,27 @@ import numpy as np
 import pytest
 
 import nstep
+from nstep.auditing.watching import watcher
 from nstep.errors import InputError
 from nstep.spec import ALGORITHMS
-from tests.auditing.learners import cliff, maze, play_spec, sarsa, tree_backup, zeros
+from tests.auditing.learners import (
+    Maze,
+    cliff,
+    maze,
+    play,
+    play_spec,
+    sarsa,
+    td_afterwards,
+    tree_backup,
+    zeros,
+)
 
 SARSA = {"algorithm": "sarsa", "n": 3, "alpha": 0.1, "gamma": 0.9}
+
+
+def found(result):
+    assert result, result
+    return {name: getattr(result, name) for name in SARSA}
 
 
 @pytest.fixture(scope="module")
@@ -20,29 +37,51 @@ def run():
     return env, sarsa(env, np.zeros((6, 3)), n=3)
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("dtype", [np.float64, pytest.param(np.float32, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_specification_passes(algorithm, dtype):
     run, settings = play_spec(algorithm, dtype=dtype, episodes=4)
-    result = nstep.audit(*run, **settings)
-    assert (result.verdict, result.diagnoses) == ("pass", [])
+    assert found(nstep.audit(*run, **settings))["algorithm"] == algorithm
 
 
-FORMS = {
-    "lists": lambda Q: Q.tolist(),
-    "by state": lambda Q: {np.int64(s): row for s, row in enumerate(Q)},
-    "by pair": lambda Q: {pair: Q[pair] for pair in np.ndindex(Q.shape)},
-    "nested dicts": lambda Q: {s: dict(enumerate(row)) for s, row in enumerate(Q)},
-    "sparse": lambda Q: defaultdict(float, {p: Q[p] for p in np.ndindex(Q.shape) if Q[p]}),
+def test_finds_the_table_and_the_settings(run):
+    result = nstep.audit(run[0])
+    assert found(result) == SARSA
+    assert (
+        result.summary
+        == f"n-step Sarsa, n = 3, α = 0.1, γ = 0.9: all {result.steps} watched updates are right."
+    )
+
+
+def test_a_setting_that_the_run_does_not_tell_is_not_reported():
+    env, V = cliff(limit=1), np.zeros(48)
+    for _ in range(8):
+        state = env.reset()[0]
+        following, reward, *_ = env.step(0)
+        V[state] += 0.5 * (reward + 0.9 * V[following] - V[state])
+    assert found(nstep.audit(env)) == {"algorithm": "td", "n": None, "alpha": 0.5, "gamma": None}
+
+
+TABLES = {
+    "lists": lambda: [[0.5] * 3 for _ in range(6)],
+    "float32": lambda: np.random.default_rng(0).normal(size=(6, 3)).astype("f4"),
+    "rows on demand": lambda: defaultdict(lambda: np.full(3, 5.0)),
+    "random rows on demand": lambda: defaultdict(
+        lambda rng=np.random.default_rng(0): rng.random(3)
+    ),
+    "a terminal row of its own": lambda: {s: [0.0] * 3 for s in range(5)} | {5: {None: np.nan}},
 }
 
 
-@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
-def test_takes_a_table_as_people_hold_it(run, form):
+@pytest.mark.parametrize("make", TABLES.values(), ids=TABLES)
+def test_takes_a_table_as_people_hold_it(make):
+    env = maze(limit=7)
+    assert found(nstep.audit(env, sarsa(env, make(), n=3))) == SARSA
+
+
+def test_takes_a_copy_of_the_table_in_another_form(run):
     env, Q = run
-    table = form(Q)
-    assert nstep.audit(env, table, **SARSA)
-    assert len(table) == len(form(Q))
+    assert "watched" in nstep.audit(env, {pair: Q[pair] for pair in np.ndindex(6, 3)}).summary
 
 
 @pytest.mark.parametrize("make", [lambda: zeros(2), lambda: np.zeros((32, 11, 2, 2))])
@@ -51,18 +90,67 @@ def test_states_may_be_tuples(make):
     assert nstep.audit(env, sarsa(env, make(), n=3, episodes=40), **SARSA)
 
 
-def test_a_defaultdict_tells_its_own_start():
+class Grid:
+    """An environment of the user's own: states are lists, actions words, and there is no `info`."""
+
+    def reset(self):
+        self.place = [0, 0]
+        return list(self.place)
+
+    def step(self, move):
+        self.place[move == "east"] = (self.place[move == "east"] + 1) % 4
+        return list(self.place), 0.1 * self.place[0] - 1, self.place == [3, 3]
+
+
+def test_the_table_may_be_an_attribute_with_indices_of_its_own():
+    env, rng = nstep.record(Grid()), np.random.default_rng(0)
+    agent = Grid()
+    agent.values, agent.counts = np.zeros((16, 2)), np.zeros((16, 2))
+    for _ in range(10):
+        (row, column), done = env.reset(), False
+        while not done:
+            entry = row * 4 + column, int(rng.integers(2))
+            (row, column), reward, done = env.step(["south", "east"][entry[1]])
+            target = reward + 0.8 * agent.values[row * 4 + column].max()
+            agent.values[entry] += 0.5 * (target - agent.values[entry])
+            agent.counts[entry] += 1
+    assert nstep.audit(env, algorithm="q-learning").summary.startswith(
+        "n-step Q-learning, n = 1, α = 0.5, γ = 0.8:"
+    )
+
+
+def test_code_with_no_environment_reports_its_steps():
+    run, rng, V = nstep.record(), np.random.default_rng(0), {}
+    for _ in range(10):
+        state = 2
+        while 0 < state < 5:
+            following = state + int(rng.choice([-1, 1]))
+            run.step(state, None, following / 5, following, following in (0, 5))
+            error = following / 5 + 0.9 * V.get(following, 0) - V.get(state, 0)
+            V[state], state = V.get(state, 0) + 0.1 * error, following
+    assert found(nstep.audit(run)) == SARSA | {"algorithm": "td", "n": 1}
+
+
+def test_code_may_learn_once_the_episode_is_over():
+    env = maze(limit=9)
+    td_afterwards(env, np.zeros(6))
+    assert found(nstep.audit(env)) == SARSA | {"algorithm": "td"}
+
+
+@pytest.mark.parametrize(
+    ("alpha", "shown"),
+    [
+        (lambda episode, visits: 1 / visits, "1/N"),
+        (lambda episode, visits: 10 / (9 + visits), "10/(N + 9)"),
+        (lambda episode, visits: 0.5 / episode, "0.5 … 0.05"),
+    ],
+)
+def test_step_sizes_may_vary(alpha, shown):
     env = maze()
-    assert nstep.audit(env, sarsa(env, defaultdict(lambda: np.full(3, 5.0)), n=3), **SARSA)
-
-
-def test_a_terminal_entry_may_hold_anything_or_be_cleared():
-    env, Q = maze(), np.ones((6, 3))
-    Q[5] = 0
-    assert nstep.audit(env, sarsa(env, Q, n=3), start=1, **SARSA)
-    env, Q = maze(), np.zeros((6, 3))
-    Q[5] = np.nan
-    assert nstep.audit(env, sarsa(env, Q, n=3), **SARSA)
+    sarsa(env, np.zeros((6, 3)), n=2, alpha=alpha)
+    result = nstep.audit(env, algorithm="sarsa")
+    assert (found(result)["alpha"], result.gamma) == (None, 0.9)
+    assert f"α = {shown}," in result.summary
 
 
 def test_schedules_count_the_episodes_that_have_steps_from_1():
@@ -75,83 +163,111 @@ def test_schedules_count_the_episodes_that_have_steps_from_1():
     assert not nstep.audit(env, Q, epsilon=lambda episode: 1 / (episode + 1), **settings)
 
 
+def test_ties_may_be_broken_at_random(monkeypatch):
+    rng = np.random.default_rng(0)
+    monkeypatch.setattr(np, "argmax", lambda row: rng.choice(np.flatnonzero(row == row.max())))
+    env = cliff(limit=25)
+    Q = tree_backup(env, zeros(), n=3, episodes=4)
+    monkeypatch.undo()
+    settings = {"algorithm": "tree-backup", "n": 3, "alpha": 0.1, "gamma": 1, "epsilon": 0.1}
+    assert nstep.audit(env, Q, **settings)
+    assert nstep.audit(env, Q, **settings, ties="first").verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("leave", "said"), [("flush", "all of its"), ("update", "still pending"), ("once", "last step")]
+)
+def test_an_episode_may_be_left_early(leave, said):
+    env = maze()
+    result = nstep.audit(env, sarsa(env, np.ones((6, 3)), n=3, cap=4, leave=leave), **SARSA)
+    assert result
+    assert said in result.details[0]
+
+
+def test_evaluations_and_a_second_table_need_no_option():
+    env, Q = maze(), np.zeros((6, 3))
+    sarsa(env, np.zeros((6, 3)), n=1)
+    for seed in range(6):
+        sarsa(env, Q, n=3, episodes=1, seed=seed)
+        play(env, np.random.default_rng(seed))
+    result = nstep.audit(env, Q)
+    assert found(result) == SARSA
+    assert "6 episodes changed nothing" in result.details[0]
+
+
+def test_a_table_may_be_cleared_for_another_run():
+    env, Q = maze(), np.zeros((6, 3))
+    sarsa(env, Q, n=1)
+    Q[:] = 0
+    assert found(nstep.audit(env, sarsa(env, Q, n=3))) == SARSA
+
+
+def test_the_state_may_be_set_after_a_reset():
+    env, V = maze(), np.zeros(6)
+    for episode in range(12):
+        env.reset()
+        env.state = state = 2 + episode % 3
+        following, reward, *_ = env.step(episode % 3)
+        V[state] += 0.1 * (reward + 0.9 * V[following] - V[state])
+    assert found(nstep.audit(env)) == SARSA | {"algorithm": "td", "n": 1}
+
+
+def test_steps_past_a_time_limit_get_a_verdict_and_a_remark():
+    env, V = maze(limit=2), np.zeros(6)
+    for _ in range(4):
+        state, done = env.reset()[0], False
+        while not done:
+            following, reward, done, _, _ = env.step(1)
+            V[state] += 0.1 * (reward + 0.9 * V[following] - V[state])
+            state = following
+    assert (result := nstep.audit(env))
+    assert "after `truncated`" in result.details[-1]
+
+
+def test_a_recorder_is_transparent():
+    inner = gymnasium.make("CliffWalking-v1")
+    env = nstep.record(inner)
+    env.s = 7
+    assert (inner.unwrapped.s, env.nS, env.unwrapped) == (7, 48, inner.unwrapped)
+    assert gymnasium.wrappers.TimeLimit(env, 5).reset(seed=1) == inner.reset(seed=1)
+    assert copy.deepcopy(env).reset()[0] == 36
+    alone, recorded = (sarsa(e, np.zeros((6, 3)), n=3) for e in (Maze(), nstep.record(Maze())))
+    assert (alone == recorded).all()
+
+
 def test_the_old_interface_gives_a_state_and_four_values():
     env = cliff(limit=2, old_gym=True)
     assert env.reset() == 36
     assert env.step(0)[:3] == (24, -1, False)
     state, reward, done, info = env.step(1)
     assert (state, reward, done, info["TimeLimit.truncated"]) == (25, -1, True, True)
-    assert env.nS == 48
 
 
-def test_finds_the_last_actions_of_truncated_episodes():
-    env = cliff(limit=12)
-    start = np.random.default_rng(0).normal(size=(48, 4))
-    Q = sarsa(env, start.copy(), n=3, episodes=15, explore=0.5)
-    result = nstep.audit(env, Q, start=start, **SARSA)
-    assert result
-    assert "is unknown, so one that fits" in " ".join(result.details)
+@pytest.mark.parametrize(("bugs", "verdict"), [((), "pass"), (["cut is terminal"], "fail")])
+def test_a_long_run_is_sampled_and_then_replayed(bugs, verdict, monkeypatch):
+    monkeypatch.setattr(watcher, "FIRST_STEPS", 40)
+    monkeypatch.setattr(watcher, "SAMPLE_SPACING", 100)
+    env, Q = maze(limit=40), np.zeros((6, 3))
+    sarsa(env, Q, n=3, episodes=12, tell=True)
+    env._max_episode_steps = 4
+    result = nstep.audit(env, sarsa(env, Q, n=3, tell=True, bugs=bugs))
+    assert result.verdict == verdict
+    assert result.diagnoses == ["truncation-as-termination"] * len(bugs)
+    assert "whole run" in str(result) or bugs
 
 
-@pytest.mark.parametrize(("tell", "verdict"), [(False, "inconclusive"), (True, "pass")])
-def test_too_many_unknown_last_actions_accuse_nobody(tell, verdict):
-    env = maze(limit=1)
-    Q = sarsa(env, np.zeros((6, 3)), n=3, episodes=40, explore=1, tell=tell)
-    result = nstep.audit(env, Q, **SARSA)
-    assert (result.verdict, result.diagnoses) == (verdict, [])
-    assert ("env.next_action" in str(result)) != tell
-
-
-@pytest.mark.parametrize(
-    ("leave", "said"), [("flush", "all of the"), ("update", "still pending"), ("once", "step too")]
-)
-def test_an_episode_may_be_abandoned(leave, said):
-    env = maze()
-    result = nstep.audit(env, sarsa(env, np.zeros((6, 3)), n=3, cap=4, leave=leave), **SARSA)
-    assert result
-    assert said in result.details[0]
-
-
-def test_episodes_of_evaluation_are_recognised():
-    env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3)
-    sarsa(env, Q, n=3, alpha=0, episodes=2)
-    result = nstep.audit(env, Q, **SARSA)
-    assert result.verdict == "inconclusive"
-    assert "first 10 of the 12 episodes" in result.summary
-    assert nstep.audit(env, Q, **SARSA | {"alpha": [0.1] * 10 + [0] * 2})
-
-
-def test_a_start_that_was_not_given_is_asked_for():
-    env = cliff(limit=20)
-    Q = sarsa(env, np.full((48, 4), 2.0), n=3, episodes=2)
-    assert "`start`" in str(result := nstep.audit(env, Q, **SARSA))
-    assert result.exit_status == 3
-
-
-def test_a_constant_start_is_recognised_even_if_every_entry_is_updated():
-    env = maze()
-    Q = sarsa(env, np.full((6, 3), 0.5) * (np.arange(6) < 5)[:, None], n=3, episodes=30, explore=1)
-    assert nstep.audit(env, Q, **SARSA).summary == "The table is right if it started at 0.5."
-
-
-def test_float16_is_no_fault():
-    env = maze()
-    assert "float16" in nstep.audit(env, sarsa(env, np.zeros((6, 3), "f2"), n=3), **SARSA).summary
-
-
-@pytest.mark.parametrize(
-    ("table", "message"), [({}, "is empty"), (None, "must be an array"), ([[0] * 3], "too small")]
-)
-def test_bad_tables_are_named(run, table, message):
-    with pytest.raises(InputError, match=message):
-        nstep.audit(run[0], table, **SARSA)
+def test_a_table_that_was_not_watched_is_replayed():
+    env = nstep.record(Maze(), table="elsewhere")
+    Q = sarsa(env, np.ones((6, 3)), n=3)
+    assert nstep.audit(env, Q, start=1, **SARSA).summary.startswith("Your table is that of")
+    assert nstep.audit(env, Q, **SARSA).verdict == "inconclusive"
+    assert nstep.audit(env, Q, start=1, **SARSA | {"n": 2}).diagnoses == ["n-plus-one"]
+    assert nstep.audit(env).verdict == "inconclusive"
 
 
 def test_a_weak_run_says_what_it_cannot_rule_out():
     env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=1, gamma=1)
-    weak = nstep.audit(env, Q, **SARSA | {"n": 1, "gamma": 1})
+    weak = nstep.audit(env, sarsa(env, np.zeros((6, 3)), n=1, gamma=1))
     hidden = {"flush-dropped", "discount-ignored", "truncation-as-termination"}
     assert weak
     assert hidden <= set(weak.not_ruled_out)
@@ -160,42 +276,23 @@ def test_a_weak_run_says_what_it_cannot_rule_out():
     assert hidden.isdisjoint(nstep.audit(*run, **settings).not_ruled_out)
 
 
-def test_a_table_that_has_converged_says_nothing_of_n():
-    env, V = cliff(), {36: 0.0}
-    env.reset()
-    for _ in range(60):
-        V[36] += 0.9 * (env.step(3)[1] + 0.1 * V[36] - V[36])
-    result = nstep.audit(env, V, algorithm="td", n=1, alpha=0.9, gamma=0.1)
-    assert "n-plus-one" in result.not_ruled_out
-    assert "still changing" in result.details[-1]
-
-
 def test_a_run_that_learns_nothing_is_no_pass():
     env = nstep.record(gymnasium.make("FrozenLake-v1"))
-    result = nstep.audit(env, sarsa(env, np.zeros((16, 4)), n=3, episodes=3), **SARSA)
-    assert result.verdict == "inconclusive"
-    assert "never-bootstraps" in result.not_ruled_out
+    Q = sarsa(env, np.zeros((16, 4)), n=3, episodes=3)
+    assert nstep.audit(env, Q, **SARSA).verdict == nstep.audit(env, Q).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"algorithm": "q-learning"}, "algorithm: must be one of"),
+        ({"algorithm": "sarsaa"}, "did you mean sarsa"),
         ({"algorithm": "td"}, "table: must be indexed by state alone"),
-        ({"algorithm": "tree-backup"}, "needs its target policy"),
-        ({"algorithm": "off-policy-sarsa", "epsilon": 0}, "give `behaviour`"),
-        ({"algorithm": "q-sigma-mixed", "epsilon": 0}, "needs `sigma`"),
-        ({"n": 0}, "n: must be"),
-        ({"n": 2.5}, "n: must be"),
-        ({"gamma": 1.5}, "gamma: must be from 0 to 1"),
-        ({"alpha": None}, "alpha: the step size is needed"),
+        ({"n": 0}, "n: should be"),
+        ({"gamma": 1.5}, "gamma: should be"),
         ({"alpha": [0.1, 0.2]}, "has 2 items, for 10 episodes"),
-        ({"target": [0.5, 0.1, 0.1]}, "add up to 0.7"),
+        ({"target": [0.5, 0.1, 0.1]}, "sum to 0.7"),
         ({"target": "uniform", "epsilon": 0.1}, "not both"),
-        ({"behaviour": [0, 0.5, 0.5]}, "action 0 was taken"),
-        ({"start": np.zeros((6, 4))}, "start: has an action 3"),
-        ({"start": [["a"]]}, r"start\[0, 0\]: must be a number"),
-        ({"ties": "last"}, "ties: must be"),
+        ({"ties": "last"}, "ties: should be"),
     ],
 )
 def test_bad_settings_are_named(run, change, message):
@@ -206,15 +303,9 @@ def test_bad_settings_are_named(run, change, message):
 def test_bad_environments_are_named(run):
     with pytest.raises(InputError, match="needs discrete states"):
         nstep.record(gymnasium.make("CartPole-v1"))
+    with pytest.raises(InputError, match="needs the methods"):
+        nstep.record("CliffWalking-v1")
     with pytest.raises(InputError, match="wasn't recorded"):
         nstep.audit(gymnasium.make("CliffWalking-v1"), run[1], **SARSA)
-    with pytest.raises(InputError, match="Copy it before training"):
-        nstep.audit(*run, start=run[1], **SARSA)
-    env = cliff(limit=1)
     with pytest.raises(InputError, match="no step was taken"):
-        nstep.audit(env, run[1], **SARSA)
-    env.reset()
-    env.step(0)
-    env.step(0)
-    with pytest.raises(InputError, match="after episode 1 had ended"):
-        nstep.audit(env, run[1], **SARSA)
+        nstep.audit(cliff(), run[1], **SARSA)

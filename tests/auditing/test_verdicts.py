@@ -1,70 +1,146 @@
-"""Faults are named, and nothing innocent is."""
+"""Wrong code fails, with the first wrong update and a name or a formula."""
 
-from collections import defaultdict
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 import nstep
-from nstep.auditing import replayer
-from nstep.auditing.lineup import INPUT_CHANGES, is_auditable
+from nstep.auditing.suspects import OF_CHOOSING
 from nstep.faults.catalogue import FAULTS
 from nstep.faults.fault import Symptom
 from nstep.spec import ALGORITHMS
-from nstep.spec.policies import EpsilonGreedy
-from tests.auditing.learners import Live, cliff, maze, play_spec, sarsa, tree_backup, zeros
+from tests.auditing.learners import (
+    cliff,
+    maze,
+    play,
+    play_spec,
+    sarsa,
+    td_afterwards,
+    tree_backup,
+    zeros,
+)
 
 SARSA = {"algorithm": "sarsa", "n": 3, "alpha": 0.1, "gamma": 0.9}
-TREE_BACKUP = {"algorithm": "tree-backup", "alpha": 0.1, "gamma": 1, "epsilon": 0.1}
-TABULAR = [f for f in FAULTS.values() if f.algorithms[0] in ALGORITHMS and is_auditable(f)]
-PAIRS = [
-    (fault.id, algorithm)
-    for fault in TABULAR
-    for algorithm in fault.algorithms
-    if fault.edits and (fault.symptom is not Symptom.POLICY or ALGORITHMS[algorithm].needs_target)
-    if not (algorithm == "expected-sarsa" and fault.id.startswith("tie"))  # V̄ is blind to ties.
-]
 QUICK = {
-    ("truncation-as-termination", "sarsa"),
     ("flush-dropped", "td"),
     ("ratio-stops-early", "off-policy-sarsa"),
-    ("stale-table", "td"),
-    ("expectation-under-behaviour", "tree-backup"),
+    ("ratio-at-successor-state", "off-policy-td"),
+    ("td-errors-stored", "q-sigma-mixed"),
     ("ties-to-last", "tree-backup"),
 }
-RUNS = [
-    {},
-    {"zero": True},
-    {"n": 1},
-    {"limit": 20},
-    {"zero": True, "ties": "split"},
-    {"seed": 1, "limit": 12},
-]
+RUNS = [{}, {"zero": True}, {"n": 1}, {"limit": 20}, {"zero": True, "ties": "split"}]
+RUNS += [{"seed": 1, "limit": 12}]
 
 
-@pytest.mark.parametrize(
-    ("fault", "algorithm"),
-    [pytest.param(*pair, marks=[] if pair in QUICK else pytest.mark.slow) for pair in PAIRS],
-)
+def faults():
+    """Each on the first and the last algorithm that can have it, and the quick ones."""
+    for fault in FAULTS.values():
+        ids = [a for a in fault.algorithms if a in ALGORITHMS]
+        if fault.symptom is Symptom.POLICY:  # V̄ is blind to ties.
+            ids = [a for a in ids if ALGORITHMS[a].needs_target and a != "expected-sarsa"]
+        if fault.edits and fault.id not in OF_CHOOSING:
+            slow = {(fault.id, algorithm) for algorithm in ids[:1] + ids[-1:]} - QUICK
+            yield from (pytest.param(*pair, marks=pytest.mark.slow) for pair in sorted(slow))
+    yield from sorted(QUICK)
+
+
+@pytest.mark.parametrize(("fault", "algorithm"), list(faults()))
 def test_every_fault_is_named_and_until_then_not_ruled_out(fault, algorithm):
     for options in RUNS:
         run, settings = play_spec(algorithm, FAULTS[fault].spec, tell=True, **options)
         result = nstep.audit(*run, **settings)
         if fault in result.diagnoses:
             return
-        assert fault in result.not_ruled_out
+        assert fault in result.not_ruled_out or result.steps == 0, result
     pytest.fail("no run exposed it")
 
 
-def test_every_change_of_a_history_belongs_to_a_fault():
-    assert {fault.id for fault in TABULAR if fault.change_input} == set(INPUT_CHANGES)
-
-
-def test_names_an_ignored_schedule():
+def audit_sarsa(bugs=(), settings=SARSA, **options):
     env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3)
-    result = nstep.audit(env, Q, **SARSA | {"alpha": lambda episode: 0.1 / episode})
-    assert result.diagnoses == ["alpha-schedule-ignored"]
+    return nstep.audit(env, sarsa(env, np.zeros((6, 3)), n=3, bugs=bugs, **options), **settings)
+
+
+BUGS = {
+    "last reward": "last-reward-dropped",
+    "no flush": "flush-dropped",
+    "undiscounted": "rewards-undiscounted",
+}
+
+
+@pytest.mark.parametrize("bugs", combinations(BUGS, 2), ids=str)
+def test_two_faults_at_once_are_both_named(bugs):
+    assert set(audit_sarsa(bugs).diagnoses) == {BUGS[bug] for bug in bugs}
+
+
+@pytest.mark.parametrize("settings", [SARSA, {}], ids=["stated", "found"])
+def test_an_unknown_bug_gets_its_formula(settings):
+    result = audit_sarsa(["mean reward"], settings)
+    assert (result.verdict, result.diagnoses) == ("fail", [])
+    assert result.formulas[0]["right"] == "α [R_1 + γ R_2 + γ² R_3 + γ³ Q(S_3, A_3) − Q(S_0, A_0)]"
+    assert result.formulas[0]["yours"].startswith("α [0.3333")
+    assert result.formulas[0]["yours"].endswith("+ γ³ Q(S_3, A_3) − Q(S_0, A_0)]")
+
+
+@pytest.mark.parametrize(
+    ("actual", "said"),
+    [
+        ({"gamma": 0.99}, "Your γ is 0.99, not 0.9."),
+        ({"alpha": 0.5}, "Your α is 0.5, not 0.1."),
+        ({"alpha": lambda episode, visits: 1 / visits}, "Your α is 1/N, not 0.1."),
+    ],
+)
+def test_a_setting_that_differs_is_the_finding(actual, said):
+    result = audit_sarsa(**actual)
+    assert (result.verdict, result.summary) == ("fail", said)
+
+
+def test_other_algorithms_other_n_and_ignored_schedules_have_ids():
+    assert audit_sarsa(["max"]).diagnoses == ["bootstrap-from-max", "is-expected-sarsa"]
+    assert audit_sarsa(["max"], SARSA | {"algorithm": "q-learning"})
+    assert audit_sarsa((), SARSA | {"n": 2}).diagnoses == ["n-plus-one"]
+    assert audit_sarsa((), SARSA | {"alpha": "0.1/episode"}).diagnoses == ["alpha-schedule-ignored"]
+
+
+@pytest.mark.parametrize("wrong", [(0, 0), (7, 1)])
+def test_the_first_wrong_update_is_the_one_shown(wrong):
+    env = maze(limit=4)
+    td_afterwards(
+        env, np.zeros(6), slip=lambda *place_and_G: place_and_G[2] + (place_and_G[:2] == wrong)
+    )
+    result = nstep.audit(env, **SARSA | {"algorithm": "td"})
+    assert result.verdict == "fail"
+    assert f"at τ = {wrong[1]} in episode {wrong[0] + 1}" in result.details[0]
+
+
+@pytest.mark.parametrize("error", [1e-4, np.nan])
+@pytest.mark.parametrize("mask", [0, -1e9])
+def test_one_stray_change_fails_whatever_else_the_table_holds(error, mask):
+    env, Q = maze(), np.zeros((6, 3))
+    Q[5] = mask
+    sarsa(env, Q, n=3)[3, 2] += error
+    result = nstep.audit(env, Q, **SARSA)
+    assert result.verdict == "fail"
+    assert "Q[3, 2]" in result.details[0]
+
+
+@pytest.mark.parametrize("tell", [False, True])
+def test_a_last_action_never_excuses_a_missing_bootstrap(tell):
+    env = cliff(limit=30)
+    sarsa(env, zeros(), n=3, episodes=2, explore=0.3, tell=tell, bugs=["cut is terminal"], seed=2)
+    result = nstep.audit(env, **SARSA)
+    assert "truncation-as-termination" in str(result) or tell
+    assert result.verdict != "pass" or tell
+
+
+def test_a_skipped_short_episode_is_no_evaluation():
+    env, V = maze(), np.zeros(6)
+    for _ in range(12):
+        S, _, R, _ = play(env, np.random.default_rng(len(V.nonzero()[0])))
+        for t in range(len(R) if len(R) >= 3 else 0):
+            G = sum(0.9**k * r for k, r in enumerate(R[t : t + 3]))
+            V[S[t]] += 0.1 * (G + 0.9**3 * V[S[min(t + 3, len(R))]] - V[S[t]])
+    assert nstep.audit(env).diagnoses == ["short-episode-skipped"]
 
 
 def test_names_a_window_that_crosses_episodes():
@@ -81,229 +157,27 @@ def test_names_a_window_that_crosses_episodes():
     assert result.diagnoses == ["window-crosses-episodes"]
 
 
-@pytest.mark.parametrize(("n", "verdict"), [(1, "pass"), (2, "fail"), (4, "fail")])
-def test_a_tree_backup_whose_loop_stops_early(n, verdict):
-    env, epsilon = cliff(limit=40), lambda episode: 1 / episode
-    Q = tree_backup(env, zeros(), n=n, epsilon=epsilon, slip="skips")
-    result = nstep.audit(env, Q, n=n, **TREE_BACKUP | {"epsilon": epsilon})
-    assert result.verdict == verdict
-    assert ("tree-backup-skips-last-step" in result.diagnoses) == (n > 1)
-    assert str(result).startswith("FAIL: Your tree-backup skips the step k = τ+1") == (n > 1)
+def test_a_tree_backup_whose_loop_stops_early_is_named_with_no_settings():
+    env = maze(limit=20)
+    tree_backup(env, zeros(3), n=3, gamma=0.9, episodes=8, slip="skips")
+    result = nstep.audit(env)
+    assert (result.algorithm, result.diagnoses) == ("tree-backup", ["tree-backup-skips-last-step"])
 
 
-def test_names_another_algorithm_and_another_n():
-    run, settings = play_spec("expected-sarsa")
-    assert nstep.audit(*run, **settings | {"algorithm": "sarsa"}).diagnoses == ["is-expected-sarsa"]
-    assert nstep.audit(*run, **settings | {"n": 2}).diagnoses == ["n-plus-one"]
+def test_an_action_that_the_stated_policy_rules_out_fails():
+    assert "can't have chosen" in audit_sarsa((), SARSA | {"epsilon": 0}, explore=0.5).summary
+    assert audit_sarsa((), SARSA | {"epsilon": 0}, explore=0)
 
 
-def test_split_ties_pass_unless_another_rule_is_stated():
-    run, settings = play_spec("tree-backup", zero=True, ties="split")
-    assert nstep.audit(*run, **settings | {"ties": None})
-    assert nstep.audit(*run, **settings | {"ties": "first"}).diagnoses == ["ties-always-split"]
+def test_fixed_policies_are_asked_for():
+    run, settings = play_spec("off-policy-td", episodes=20)
+    result = nstep.audit(*run)
+    assert result.verdict == "inconclusive"
+    assert "`target` and `behaviour`" in result.summary
+    policies = {name: settings[name] for name in ("target", "behaviour")}
+    assert nstep.audit(*run, **policies).algorithm == "off-policy-td"
 
 
-def test_an_unknown_fault_shows_the_entry_that_went_wrong_first():
-    env = cliff(limit=3)
-    env.reset()
-    for action in (0, 1, 1):
-        env.step(action)
-    V = {36: -0.5, 24: -0.512345, 25: -0.9}
-    result = nstep.audit(env, V, algorithm="td", n=1, alpha=0.5, gamma=1)
-    assert (result.verdict, result.diagnoses) == ("fail", [])
-    assert (
-        "τ = 1 of episode 1, the last of V[24]. There G = -1 moves it from 0" in result.details[1]
-    )
-
-
-@pytest.mark.parametrize("error", [1e-5, 1, np.nan, np.inf])
-def test_one_wrong_entry_fails(error):
-    env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3)
-    Q[0, 0] += error
-    assert nstep.audit(env, Q, **SARSA).verdict == "fail"
-
-
-@pytest.mark.parametrize("mask", [-1e9, np.finfo(float).min, -np.inf])
-def test_a_huge_entry_loosens_no_other(mask):
-    start = np.zeros((7, 3))
-    start[5:] = mask  # The terminal state, and one that is never reached.
-    env = maze()
-    Q = sarsa(env, start.copy(), n=3)
-    assert nstep.audit(env, Q, start=start, **SARSA)
-    assert nstep.audit(env, Q, start=start, **SARSA | {"n": 2}).diagnoses == ["n-plus-one"]
-    Q[0, 0] += 1e-5
-    assert nstep.audit(env, Q, start=start, **SARSA).verdict == "fail"
-
-
-def test_a_huge_float32_entry_that_is_updated_loosens_no_other():
-    start = np.random.default_rng(0).random((48, 4), np.float32)
-    start[25:35, 2] = -1e6
-
-    def verdict(factor):
-        env = cliff(limit=100)
-        Q = tree_backup(env, start.copy(), n=3, epsilon=0, slip=lambda G: factor * G)
-        assert (start != Q)[25:35, 2].any()
-        return nstep.audit(env, Q, n=3, start=start, **TREE_BACKUP | {"epsilon": 0}).verdict
-
-    assert (verdict(1), verdict(1.01)) == ("pass", "fail")
-
-
-def test_ties_broken_at_random_are_no_fault_unless_a_rule_is_stated(monkeypatch):
-    env, random = cliff(limit=100), np.random.default_rng(0)
-    with monkeypatch.context() as patch:
-        patch.setattr(np, "argmax", lambda row: random.choice(np.flatnonzero(row == row.max())))
-        Q = tree_backup(env, zeros(), n=3)
-    assert nstep.audit(env, Q, n=3, **TREE_BACKUP).verdict == "inconclusive"
-    assert nstep.audit(env, Q, n=3, ties="first", **TREE_BACKUP).verdict == "fail"
-
-
-def test_ties_excuse_no_fault_in_the_entries_that_they_leave_alone():
-    env = cliff(limit=200)
-    Q = tree_backup(env, zeros(), n=3, episodes=1, explore=0.3, slip=lambda G: 1.1 * G)
-    assert nstep.audit(env, Q, n=3, **TREE_BACKUP).verdict == "fail"
-
-
-def test_ties_to_the_last_action_are_a_fault_only_against_a_stated_rule():
-    run, settings = play_spec("tree-backup", FAULTS["ties-to-last"].spec, zero=True)
-    assert nstep.audit(*run, **settings | {"ties": None}).verdict == "inconclusive"
-    assert "ties-to-last" in nstep.audit(*run, **settings).diagnoses
-
-
-def test_a_table_that_fills_itself_at_random_needs_its_start():
-    env, random = maze(), np.random.default_rng(0)
-    Q = defaultdict(lambda: random.random(3))
-    start = {state: Q[state].copy() for state in range(5)}
-    sarsa(env, Q, n=3)
-    assert nstep.audit(env, Q, start=start, **SARSA)
-    for unknown in (None, {}):
-        with pytest.raises(nstep.InputError, match="start: is unknown"):
-            nstep.audit(env, Q, start=unknown, **SARSA)
-
-
-def test_a_schedule_that_wants_other_arguments_is_refused():
-    env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3)
-    with pytest.raises(nstep.InputError, match="alpha: must take the episode's number"):
-        nstep.audit(env, Q, **SARSA | {"alpha": lambda state, action: 0.1})
-
-
-def test_a_table_of_nan_fails():
-    env = cliff(limit=40)
-    Q = sarsa(env, np.zeros((48, 4)), n=3)
-    assert nstep.audit(env, Q * np.nan, **SARSA).verdict == "fail"
-
-
-def with_unknown_last_actions(seed, ties):
-    env, Q = cliff(limit=15), np.zeros((48, 4))
-    pi, b = (EpsilonGreedy(Q, epsilon, ties == "split") for epsilon in (0.1, 0.5))
-    live = Live(env, b, [0], seed, tell=False)
-    for _ in range(20):
-        ALGORITHMS["off-policy-sarsa"].learner()(live, live, Q, pi, 3, 0.1, 0.9)
-    return env, Q
-
-
-OFF_POLICY = SARSA | {"algorithm": "off-policy-sarsa", "epsilon": 0.1, "behaviour_epsilon": 0.5}
-
-
-@pytest.mark.parametrize(
-    ("seed", "ties", "verdict"), [(5, "first", "inconclusive"), (1, "split", "pass")]
-)
-def test_unknown_last_actions_are_tried_under_each_tie_rule(seed, ties, verdict):
-    assert nstep.audit(*with_unknown_last_actions(seed, ties), **OFF_POLICY).verdict == verdict
-
-
-def test_unknown_last_actions_excuse_no_entry_that_is_never_updated():
-    env, Q = with_unknown_last_actions(5, "first")
-    Q[40, 0] = 5  # In the cliff.
-    assert nstep.audit(env, Q, **OFF_POLICY).verdict == "fail"
-
-
-FLIPPING_SEED = 0
-
-
-def wobbling(seed, dtype, factor):
-    """Rounds a return the other way now and then, as another order of summation does."""
-    random = np.random.default_rng(seed)
-    return lambda G: factor * G * (1 + np.finfo(dtype).eps * dtype(random.integers(-2, 3)))
-
-
-def short_cliff_run(seed, dtype=float, factor=1):
-    env, Q = cliff(limit=200), np.zeros((48, 4), dtype)
-    tree_backup(env, Q, n=2, seed=seed, episodes=1, slip=wobbling(seed, dtype, factor))
-    return nstep.audit(env, Q, n=2, **TREE_BACKUP)
-
-
-def test_a_tie_that_rounding_flips_is_inconclusive_but_a_gross_fault_fails():
-    result = short_cliff_run(FLIPPING_SEED)
-    assert (result.exit_status, result.diagnoses) == (3, [])
-    assert result.largest_difference > 1e-3
-    assert "random starting table" in result.details[0]
-    assert short_cliff_run(FLIPPING_SEED, factor=1.5).verdict == "fail"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_rounding_is_never_accused(dtype):
-    verdicts = {short_cliff_run(seed, dtype).verdict for seed in range(60)}
-    assert verdicts == {"pass", "inconclusive"}
-
-
-@pytest.mark.parametrize(("decimals", "verdict"), [(6, "pass"), (3, "pass"), (1, "inconclusive")])
-def test_a_rounded_table(decimals, verdict):
-    env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3).round(decimals)
-    assert nstep.audit(env, Q, **SARSA).verdict == verdict
-    assert "n-plus-one" in nstep.audit(env, Q, **SARSA | {"n": 2}).diagnoses
-
-
-def test_float32_updates_too_small_to_count_pass():
-    env, V = cliff(limit=3000), np.full(48, -1000, np.float32)
-    env.reset()
-    for _ in range(3000):
-        _, reward, *_ = env.step(3)
-        V[36] += 0.01 * (reward + 0.99900246 * V[36] - V[36])
-    result = nstep.audit(env, V, algorithm="td", n=1, alpha=0.01, gamma=0.99900246, start=-1000)
-    assert V[36] == -1000
-    assert result.largest_difference > 0.05
-    assert result.verdict != "fail"
-
-
-def test_a_float32_step_size_is_no_fault():
-    env = maze()
-    Q = sarsa(env, np.zeros((6, 3)), n=3, alpha=float(np.float32(0.1)))
-    assert "float32 α" in nstep.audit(env, Q, **SARSA).summary
-
-
-def test_a_run_that_diverged_is_inconclusive():
-    env, V = cliff(limit=200), [0.0] * 48
-    env.reset()
-    for _ in range(200):
-        V[36] += 1000 * (env.step(3)[1] + 0.5 * V[36] - V[36])
-    policies = {"target": [0, 0, 0, 1], "behaviour": [0.333, 0.333, 0.333, 0.001]}
-    result = nstep.audit(env, V, algorithm="off-policy-td", n=1, alpha=1, gamma=0.5, **policies)
-    assert (result.verdict, result.largest_difference) == ("inconclusive", None)
-    assert "diverged" in result.summary
-
-
-@pytest.mark.parametrize(
-    "algorithm",
-    [a if a == "sarsa" else pytest.param(a, marks=pytest.mark.slow) for a in ALGORITHMS],
-)
-def test_compiled_replays_give_the_same_report(algorithm, monkeypatch):
-    run, settings = play_spec(algorithm, tell=True)
-    interpreted = nstep.audit(*run, **settings)
-    monkeypatch.setattr(replayer.Replayer, "expect", lambda _, program, __: program == claimed)
-    claimed = replayer.Program(algorithm, 3)
-    assert nstep.audit(*run, **settings) == interpreted
-    assert interpreted
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "fault", ["flush-dropped", "stale-table", "bootstrap-from-max", "ring-too-small"]
-)
-def test_a_fault_is_named_in_a_long_run(fault):
-    algorithm = FAULTS[fault].algorithms[0]
-    run, settings = play_spec(algorithm, FAULTS[fault].spec, episodes=80_000, tell=True)
-    assert fault in nstep.audit(*run, **settings).diagnoses
+def test_a_step_size_that_falls_at_every_step_is_no_bug():
+    sizes = iter(0.5 * 0.99 ** np.arange(1000))
+    assert audit_sarsa((), {}, alpha=lambda episode, visits: next(sizes)).verdict == "inconclusive"

@@ -1,17 +1,15 @@
-"""What a run is said to be, and the settings that it is replayed with."""
+"""What the user says that a run is."""
 
-from collections.abc import Mapping, Sized
-from dataclasses import dataclass, field, replace
-from types import ModuleType
-from typing import Any, Self
+from collections.abc import Sized
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-import nstep.spec
-from nstep.auditing.run import Floats, Run
+from nstep.auditing.run import Run
+from nstep.auditing.settings import ONE_OVER_N, SCHEDULED, Settings
 from nstep.auditing.tables import KeyOf, as_key, entries_of
 from nstep.errors import InputError
-from nstep.faults.suspects import Suspect
 from nstep.settings import (
     Schedule,
     algorithm_called,
@@ -20,74 +18,11 @@ from nstep.settings import (
     unit_numbers,
     unit_schedule,
 )
-from nstep.spec import ALGORITHMS, Algorithm
+from nstep.spec import Algorithm
 from nstep.validation import Count, Ties, Unit, checked, require_distribution
 from nstep.worlds.episodes import Episodes
 
 Q_LEARNING = "q-learning"
-SCHEDULED = ("alpha", "epsilon", "behaviour_epsilon", "sigma")
-SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "behaviour_epsilon": "b's ε", "sigma": "σ"}
-ONE_OVER_N = {"alpha": 1.0, "decay": 1.0, "power": 1.0}
-"""The N-th update of an entry has the step size α / (1 + decay (N − 1))^power."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """All that decides a run's updates. What is None, or not among the `numbers`, is unknown."""
-
-    id: str | None
-    n: int | None
-    numbers: Mapping[str, float | Floats]
-    """Each is constant, or has one item an episode."""
-    ties: str | None
-    target: Any
-    """The rows of a fixed π."""
-    behaviour: Any
-    episodes: Episodes = field(repr=False)
-    """The steps, with b and σ where they are given one by one, and else NaN."""
-    suspect: Suspect | None = None
-    delay: int = 0
-    """How many steps later than in the book's box each update is made."""
-    counts_visits: bool = False
-    """Whether N goes up when an entry is visited, and not when it is updated."""
-
-    @property
-    def algorithm(self) -> Algorithm:
-        """The algorithm, which must be known."""
-        return ALGORITHMS[str(self.id)]
-
-    @property
-    def spec(self) -> ModuleType:
-        """The specification, with the suspect's faults in it."""
-        return self.suspect.spec if self.suspect else nstep.spec
-
-    @property
-    def has_target(self) -> bool:
-        """Whether π is known."""
-        return self.target is not None or "epsilon" in self.numbers
-
-    @property
-    def has_behaviour_policy(self) -> bool:
-        """Whether b is known for every action."""
-        return self.behaviour is not None or "behaviour_epsilon" in self.numbers
-
-    @property
-    def has_behaviour(self) -> bool:
-        """Whether b is known for the actions that were taken."""
-        return self.has_behaviour_policy or not np.isnan(self.episodes.behaviour[0])
-
-    @property
-    def has_sigma(self) -> bool:
-        """Whether σ is known."""
-        return "sigma" in self.numbers or not np.isnan(self.episodes.sigmas[0])
-
-    def in_episode(self, number: int) -> dict[str, float]:
-        """The `numbers` of one episode."""
-        return {k: x if isinstance(x, float) else float(x[number]) for k, x in self.numbers.items()}
-
-    def with_numbers(self, numbers: Mapping[str, float | Floats]) -> Self:
-        """The same with some numbers added or replaced."""
-        return replace(self, numbers={**self.numbers, **numbers})
 
 
 @dataclass(frozen=True)
@@ -111,10 +46,11 @@ class Claim:
                 raise InputError(f"{policy}: give a fixed policy or `{epsilon}`, not both")
         if self.algorithm == Q_LEARNING and self.target is not None:
             raise InputError("target: that of q-learning is greedy")
+        if self.algorithm not in (None, Q_LEARNING):
+            algorithm_called(str(self.algorithm))
         for name, kind in ("n", Count), ("gamma", Unit), ("ties", Ties):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, checked(name, kind, getattr(self, name)))
-        self.named  # noqa: B018
 
     @property
     def named(self) -> Algorithm | None:
@@ -136,13 +72,9 @@ class Claim:
         for name, schedule in schedules.items():
             values = run.per_episode.get(name, np.full(len(run.stop), np.nan))
             if schedule is not None:
-                is_whole = isinstance(schedule, list | tuple | np.ndarray) and len(schedule) == len(
-                    values
-                )
-                given = unit_schedule(name, schedule, len(values) - first * (not is_whole))
-                values = np.where(
-                    np.isnan(values), np.pad(given, (len(values) - len(given), 0), "edge"), values
-                )
+                skipped = 0 if isinstance(schedule, list | tuple | np.ndarray) else first
+                given = unit_schedule(name, schedule, len(values) - skipped)
+                values = np.where(np.isnan(values), np.pad(given, (skipped, 0), "edge"), values)
             if not np.isnan(values).any():
                 numbers[name] = values if np.ptp(values) else float(values[0])
         if self.algorithm == Q_LEARNING:  # Its ε is that of the policy that it follows.

@@ -8,9 +8,9 @@ import numpy as np
 
 from nstep.auditing import final_table
 from nstep.auditing.claim import Claim
-from nstep.auditing.final_table import FinalTable
 from nstep.auditing.logs.steps import read_log
 from nstep.auditing.logs.tables import read_table
+from nstep.auditing.replaying import FinalTable
 from nstep.auditing.report import Audit
 from nstep.auditing.run import Run, Updates
 from nstep.auditing.tables import Entries, as_key, by_action, by_state
@@ -50,7 +50,7 @@ def audit_log(
         raise InputError(
             f"{log}: {name} changes within an episode. To audit that, {LOG_THE_UPDATES}"
         )
-    return final_table.judge_entries(run, claim, final, LOG_THE_UPDATES)
+    return final_table.judge(run, claim, final, LOG_THE_UPDATES)
 
 
 def _needed(claim: Claim) -> list[str]:
@@ -106,5 +106,11 @@ def _sightings(run: Run, updates: Updates, has_actions: bool, final: FinalTable)
     start |= {key: old for key, old in first_olds.items() if not np.isnan(old)}
     precision = _precision(updates.new, run.rounding)
     return Sightings(
-        "the logged table", start, precision, run.rounding, changes, [[0, len(run.reward)]], is_whole=False
+        "the logged table",
+        start,
+        precision,
+        run.rounding,
+        changes,
+        [[0, len(run.reward)]],
+        is_whole=False,
     )

@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nstep.auditing import final_table
-from nstep.auditing.claim import Claim, Settings
-from nstep.auditing.final_table import FinalTable
+from nstep.auditing import final_table, suspects
+from nstep.auditing.claim import Claim
 from nstep.auditing.recorder import tape_of
+from nstep.auditing.replaying import FinalTable, Replayer
 from nstep.auditing.report import Audit
-from nstep.auditing.run import Run
 from nstep.auditing.tables import Entries, entries_of, precision_of
 from nstep.auditing.updates import verdict
-from nstep.auditing.updates.layout import Layout, layouts
-from nstep.auditing.watching.tape import Tape
+from nstep.auditing.updates.layout import layouts
+from nstep.auditing.updates.review import Review
 from nstep.auditing.watching.tracker import Tracker
 from nstep.errors import InputError
 from nstep.settings import Schedule
@@ -73,37 +72,48 @@ def audit(
     if entries is not None:
         trackers = [t for t in trackers if t.table is table or _holds(t, entries)]
     if found := layouts(run, [tracker.result() for tracker in trackers]):
+        ends = [x.sightings.spans[-1][1] for x in found]
         latest = max(
-            x.sightings.spans[-1][1] for x in found if x.sightings.name == found[0].sightings.name
+            end for end, x in zip(ends, found, strict=True) if x.is_named == found[0].is_named
         )
-        found = [layout for layout in found if layout.sightings.spans[-1][1] >= latest]
-        return judge_watched(tape, run, found, claim)
-    if entries is None:
-        summary = "No table was seen to learn from the run, so it shows nothing about your code."
-        return Audit(
-            "inconclusive",
-            summary,
-            len(run.stop),
-            len(run.reward),
-            details=[f"If one does, {NAME_THE_TABLE}."],
+        result, right = verdict.judge(
+            run, [x for end, x in zip(ends, found, strict=True) if end >= latest], claim
         )
-    if len({*entries.values()} - {0}) <= 1 and None in (claim.named, claim.n, claim.alpha, claim.gamma):
-        return Audit("inconclusive", verdict.NOTHING_LEARNT, len(run.stop), len(run.reward))
+        result = _with_unwatched(result, right) if right else result
+        return replace(result, details=[*result.details, *sorted(tape.remarks)])
+    is_stated = None not in (algorithm, n, alpha, gamma)
+    if entries is None or not (is_stated or len({*entries.values()} - {0}) > 1):
+        summary = "No table was seen to learn from the run."
+        return Audit.of(run, "inconclusive", summary, f"If one does, {NAME_THE_TABLE}.")
     final = FinalTable(entries, precision_of(table), _start(start, table))
-    return final_table.judge_entries(run, claim, final, NAME_THE_TABLE)
+    return final_table.judge(run, claim, final, NAME_THE_TABLE)
 
 
-def judge_watched(tape: Tape, run: Run, found: list[Layout], claim: Claim) -> Audit:
-    """The verdict on the watched updates and, if they are right, on the steps in between."""
-    result, settings = verdict.judge(run, found, claim)
-    if settings and len(found[0].sightings.spans) > 1:
-        result = _with_unwatched(result, run, found[0], settings)
-    return replace(result, details=[*result.details, *sorted(tape.remarks)])
-
-
-def _with_unwatched(watched: Audit, run: Run, layout: Layout, settings: Settings) -> Audit:
-    """A long run is watched in samples. A replay of all of it may still show a known fault."""
-    return watched
+def _with_unwatched(watched: Audit, right: Review) -> Audit:
+    """A long run is watched in samples. A replay of it all may show a bug that they couldn't."""
+    history, settings, seen = right.history, right.settings, right.history.sightings
+    if len(seen.spans) == 1 or seen.spans[0][0] or settings.lacks() or "decay" in settings.numbers:
+        return watched
+    entries = {k: x for part in (seen.start, *seen.changes.values()) for k, x in part.items()}
+    start = {history.keys[entry]: value for entry, value in history.starts.items()}
+    with np.errstate(all="ignore"):
+        replayer = Replayer(
+            history.run, settings, FinalTable(entries, seen.precision, start), history.layout.key_of
+        )
+        if replayer.fitting(settings):
+            return replace(
+                watched,
+                details=[*watched.details, "A replay of the whole run gives your table too."],
+            )
+        if not (found := final_table.diagnosis(replayer, watched.not_ruled_out)):
+            return replace(watched, details=[*watched.details, "The other steps weren't judged."])
+    evidence = (
+        "The watched updates are right, but this bug gives the table that the run ended with."
+    )
+    failure = Audit.of(
+        history.run, "fail", suspects.headline(found), evidence, *suspects.named(found)
+    )
+    return replace(failure, diagnoses=suspects.ids(found), **settings.as_found())
 
 
 def _holds(tracker: Tracker, entries: Entries) -> bool:

@@ -2,10 +2,13 @@
 
 from dataclasses import asdict, dataclass, field
 from textwrap import fill
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from nstep.submissions import escaped
 from nstep.terminal import printable
+
+if TYPE_CHECKING:
+    from nstep.auditing.run import Run
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -36,6 +39,11 @@ class Audit:
     alpha: float | None = None
     """None too if it varies."""
     gamma: float | None = None
+
+    @classmethod
+    def of(cls, run: "Run", verdict: Verdict, summary: str, *details: str) -> Self:
+        """The verdict on a run."""
+        return cls(verdict, summary, len(run.stop), len(run.reward), details=list(details))
 
     @property
     def passed(self) -> bool:

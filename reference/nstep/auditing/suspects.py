@@ -1,20 +1,36 @@
 """The known faults that a run can be tried for, and how a report speaks of them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from textwrap import fill, indent
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
-from nstep.auditing.claim import SYMBOLS, Settings
-from nstep.auditing.report import WIDTH
 from nstep.auditing.run import Run
+from nstep.auditing.settings import Settings
 from nstep.faults.fault import Symptom
 from nstep.faults.suspects import Suspect, suspects
 
 OF_CHOOSING = ("acts-on-target", "action-chosen-after-update")
 """These change which actions are taken, and no update."""
+
+SAMPLE_LAST_ACTION = ("sarsa", "off-policy-sarsa", "q-sigma-mixed")
+CUT_AS_TERMINAL = "truncation-as-termination"
+TELL_LAST_ACTION = (
+    "To settle it, log `next_action`, or call `env.next_action(a)` after each choice."
+)
+DEPENDS_ON_LAST_ACTION = (
+    "At each time limit your code bootstraps from 0. That is right if the action that it chose "
+    f"last, and never took, was worth 0. Otherwise it is the bug {CUT_AS_TERMINAL}.",
+    f"{TELL_LAST_ACTION} A longer run, or a random starting table, settles it too.",
+)
+LEAVINGS = (
+    "An episode that your loop left early got all of its updates, as after a time limit.",
+    "An episode that your loop left early lost the updates that were still pending.",
+    "An episode that your loop left early lost the pending updates and that of its last step.",
+)
+"""In the order of `playback.FINISHED`, `LEFT` and `LEFT_EARLY`."""
 
 
 def known_faults(settings: Settings) -> list[Suspect]:
@@ -37,52 +53,31 @@ def _can_show(suspect: Suspect, settings: Settings) -> bool:
     )
 
 
-def joined(suspect: Suspect | None, terminated: Sequence[bool]) -> list[list[int]]:
-    """The episodes that a suspect takes for one, by their positions."""
-    given = {"episodes": [{"rewards": [i], "terminated": end} for i, end in enumerate(terminated)]}
-    for fault in suspect.faults if suspect else ():
-        given = fault.change_input(given) if fault.change_input else given
-    return [episode["rewards"] for episode in given["episodes"]]  # type: ignore[misc]
+def tried_for(stated: Settings) -> Iterator[tuple[Suspect, Settings]]:
+    """Each other algorithm, other n and known fault that the settings suffice for."""
+    others = [suspect for suspect in suspects(stated.algorithm.id) if not suspect.faults]
+    for suspect in (*others, *known_faults(stated)):
+        n = (stated.n or 1) + suspect.n_offset
+        settings = replace(stated, id=suspect.algorithm, n=n, suspect=suspect)
+        if suspect.id == "is-expected-sarsa" and not stated.has_target:
+            settings = settings.with_numbers({"epsilon": 0.0})
+        if {*settings.lacks()} <= {*stated.lacks()}:
+            yield suspect, settings
 
 
-def described(settings: Settings, hidden: Sequence[str] = ()) -> str:
-    """As in "n-step Sarsa, n = 4, α = 0.25, γ = 0.95"."""
-    algorithm, numbers = settings.algorithm, dict(settings.numbers)
-    name = algorithm.name
-    if algorithm.id == "expected-sarsa" and "epsilon" in numbers and not np.any(numbers["epsilon"]):
-        name, hidden = "n-step Q-learning", [*hidden, "epsilon"]
-    needs = {"epsilon": algorithm.needs_target, "behaviour_epsilon": algorithm.needs_behaviour}
-    needs["sigma"] = algorithm.needs_sigma
-    shown = [k for k in SYMBOLS if k in numbers and k not in hidden and needs.get(k, True)]
-    parts = [f"n = {settings.n}"] * ("n" not in hidden)
-    return ", ".join([name, *parts, *(f"{SYMBOLS[k]} = {shown_value(settings, k)}" for k in shown)])
-
-
-def as_found(settings: Settings | None, untold: Collection[str] = ()) -> dict[str, Any]:
-    """The fields of an `Audit` that say what the code is."""
-    if settings is None:
-        return {}
-    alpha, gamma = settings.numbers["alpha"], settings.numbers["gamma"]
-    varies = np.ndim(alpha) or "decay" in settings.numbers
-    found = {
-        "algorithm": settings.id,
-        "n": settings.n,
-        "alpha": None if varies else alpha,
-        "gamma": gamma,
+def joined(suspect: Suspect | None, terminated: Iterable[Any]) -> list[list[int]]:
+    """The episodes that a suspect takes for one, by their positions. Empty for most suspects."""
+    changes = (
+        [fault.change_input for fault in suspect.faults if fault.change_input] if suspect else []
+    )
+    if not changes:
+        return []
+    given: Any = {
+        "episodes": [{"rewards": [i], "terminated": end} for i, end in enumerate(terminated)]
     }
-    return {name: value for name, value in found.items() if name not in untold}
-
-
-def shown_value(settings: Settings, name: str) -> str:
-    """A number, the ends of a schedule, or a step size that falls with the visits N."""
-    value = settings.numbers[name]
-    if name == "alpha" and "decay" in settings.numbers:
-        decay, power = (float(settings.numbers[k]) for k in ("decay", "power"))
-        offset = round(1 / decay - 1, 3) if decay else 0
-        count = f"(N + {offset:g})" if offset else "N"
-        scale = float(value) / abs(decay or 1) ** power
-        return f"{scale:.3g}/{count}" + (f"^{power:.3g}" if round(power, 3) != 1 else "")
-    return f"{value:.4g}" if isinstance(value, float) else f"{value[0]:.4g} … {value[-1]:.4g}"
+    for change in changes:
+        given = change(given)
+    return [episode["rewards"] for episode in given["episodes"]]
 
 
 def headline(found: Sequence[Suspect]) -> str:
@@ -107,15 +102,7 @@ def ids(found: Sequence[Suspect]) -> list[str]:
 
 
 def weakness(survivors: Sequence[Suspect], run: Run, settings: Settings) -> Iterator[str]:
-    """The faults that a pass doesn't rule out, by symptom, and what would expose more of them."""
-    if not survivors:
-        return
-    groups = defaultdict(list)
-    for suspect in survivors:
-        groups[suspect.fault.symptom if suspect.fault else Symptom.WINDOW].append(suspect.id)
-    yield "This run can't rule out these known faults:"
-    lines = (f"  {symptom.value}: {', '.join(names)}" for symptom, names in groups.items())
-    yield "\n".join(fill(x, WIDTH, subsequent_indent="    ", break_on_hyphens=False) for x in lines)
+    """What a run would need to show the bugs that this one couldn't."""
     n = settings.n or 1
     lacks = {
         "episodes longer than n": (run.stop - run.first).max() <= n,
@@ -126,5 +113,5 @@ def weakness(survivors: Sequence[Suspect], run: Run, settings: Settings) -> Iter
         "rewards that vary": not np.ptp(run.reward),
         "a random starting table": "terminal-entry-read" in ids(survivors),
     }
-    if advice := [remedy for remedy, is_lacking in lacks.items() if is_lacking]:
-        yield f"To expose more, audit a short run with {'; '.join(advice)}."
+    if survivors and (advice := [need for need, is_lacking in lacks.items() if is_lacking]):
+        yield f"Some bugs can't show in this run. To test for those, use {'; '.join(advice)}."

@@ -41,11 +41,11 @@ class Host:
     """One request, from running the code to the reply."""
 
     def __init__(self, request: Request) -> None:
-        self.request, self.claim = request, Claim(**request.claim)
+        self.request, self.claim = request, Claim()
         self.tape = Tape(request.table)
         self.remarks: list[str] = []
         self._replies = os.fdopen(os.dup(1), "w")
-        self._pace = Pace(self.claim.n, request.seconds)
+        self._pace = Pace(request.claim["n"], request.seconds)
 
     def serve(self) -> NoReturn:
         """Run the code as `python FILE` would, in its own folder."""
@@ -65,9 +65,12 @@ class Host:
         os._exit(0)
 
     def _prepare(self, name: str) -> tuple[str, dict[str, Any]]:
-        file = self.request.file
+        file, self.claim = self.request.file, Claim(**self.request.claim)
         source = source_of(file)
-        sys.argv, sys.path[:0] = [str(file), *self.request.arguments], [str(file.parent), os.getcwd()]
+        sys.argv, sys.path[:0] = (
+            [str(file), *self.request.arguments],
+            [str(file.parent), os.getcwd()],
+        )
         os.chdir(file.parent)
         seclusion.open_no_window()
         seclusion.divert_files(self.request.scratch)
@@ -151,7 +154,7 @@ class Host:
         if not found:
             summary = "No table was seen to learn from the steps."
             hint = "If your code has one, name its variable, as in `--table agent.Q`."
-            return Audit("inconclusive", summary, len(run.stop), len(run.reward), details=[hint])
+            return Audit.of(run, "inconclusive", summary, hint)
         for layout in found if has_ended else ():
             _doubt_last_look(run, layout, crashed)
         audit = judge(run, found, self.claim)[0]

@@ -36,7 +36,9 @@ def is_code(target: str) -> bool:
     return bool(_CODE.fullmatch(target))
 
 
-def audit_code(target: str, claim: dict[str, Any], table: str | None, arguments: list[str], timeout: float) -> Audit:
+def audit_code(
+    target: str, claim: dict[str, Any], table: str | None, arguments: list[str], timeout: float
+) -> Audit:
     """Run the code until enough has been seen."""
     if not (match := _CODE.fullmatch(target)):
         raise InputError(f"{target} is no script or notebook. Audit a log by itself")

@@ -27,7 +27,11 @@ NO_DISPLAY = {
     "DISPLAY": "",
     "WAYLAND_DISPLAY": "",
 }
-SILENCED = {"matplotlib": ["use"], "matplotlib.pyplot": ["pause", "savefig"], "_tkinter": ["create"]}
+SILENCED = {
+    "matplotlib": ["use"],
+    "matplotlib.pyplot": ["pause", "savefig"],
+    "_tkinter": ["create"],
+}
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
 
 

@@ -53,10 +53,6 @@ class Choices:
         """The same way, to make once more."""
         return Choices(self.rule, self._script)
 
-    def is_like(self, other: "Choices") -> bool:
-        """Whether both are the same way."""
-        return (self.rule, *self._script) == (other.rule, *other._script)
-
     def following(self) -> "Choices | None":
         """The next way to try, depth first."""
         for place in reversed(range(len(self.made))):
@@ -84,7 +80,11 @@ def greedy_candidates(values: dict[int, float], taken: Collection[int], rule: st
 
 @lru_cache(4096)
 def epsilon_greedy(
-    spec: ModuleType, items: tuple[tuple[int, float], ...], epsilon: float, greedy: int | None, width: int
+    spec: ModuleType,
+    items: tuple[tuple[int, float], ...],
+    epsilon: float,
+    greedy: int | None,
+    width: int,
 ) -> list[Any]:
     """The specification's policy over some actions and values. With no `greedy`, ties are split."""
     values = dict(items)

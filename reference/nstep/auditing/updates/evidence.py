@@ -1,16 +1,11 @@
 """The first wrong update, in words and numbers."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from textwrap import fill
-from typing import Any
 
-import numpy as np
-
-from nstep.auditing.claim import Settings
-from nstep.auditing.report import WIDTH, Audit, Verdict
-from nstep.auditing.suspects import as_found
+from nstep.auditing.report import WIDTH
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import TIE
 from nstep.auditing.updates.formula import in_symbols, right_terms, window_of
 from nstep.auditing.updates.history import History
@@ -19,19 +14,6 @@ from nstep.auditing.updates.terms import watched_values
 
 LONGEST_SHOWN = 12
 """In terms."""
-
-
-def result(
-    history: History,
-    verdict: Verdict,
-    summary: str,
-    details: Sequence[str],
-    settings: Settings | None = None,
-    untold: Collection[str] = (),
-) -> Audit:
-    """An audit with the settings that were found, but for those that the run doesn't tell."""
-    sizes = len(history.run.stop), len(history.run.reward)
-    return Audit(verdict, summary, *sizes, details=list(details), **as_found(settings, untold))
 
 
 def first_wrong(history: History, settings: Settings, look: Comparison) -> Iterator[str]:
@@ -107,26 +89,7 @@ def impossible_action(history: History, stated: Settings) -> str | None:
     return None
 
 
-def follows_table(history: History) -> bool:
-    """Whether an ε-greedy policy predicts the actions far better than any fixed one does."""
-    counts: Counter[Any] = Counter()
-    greedy_shares, by_state, for_all = [], 0.0, 0.0
-    for e in history.learning if history.by_action else ():
-        for t, (s, a) in enumerate(zip(e.S[: e.seen], e.A, strict=False)):
-            actions, clock = history.available[s], e.first + max(t - 1, 0)
-            best = [x for x in actions if not _is_worse(history, s, x, clock)]
-            greedy_shares.append(((a in best) / len(best), 1 / len(actions)))
-            by_state += math.log((counts[s, a] + 1) / (counts[s] + len(actions)))
-            for_all += math.log((counts[None, a] + 1) / (counts[None] + len(actions)))
-            counts.update([s, (s, a), None, (None, a)])
-    mixtures = np.array(greedy_shares).reshape(-1, 2) @ [[0.9, 0.7, 0.5], [0.1, 0.3, 0.5]]
-    return bool(np.log(mixtures).sum(axis=0).max() > max(by_state, for_all) + math.log(100))
-
-
 def _is_worse(history: History, state: int, action: int, clock: int) -> bool:
-    row = {
-        a: history.value(state * history.width + a, clock, math.nan)
-        for a in history.available[state]
-    }
+    row = history.row(state, clock, math.nan)
     value = row.get(action, -math.inf)
     return any(other - value > TIE * abs(other) for other in row.values())

@@ -8,11 +8,11 @@ from textwrap import indent
 
 import numpy as np
 
-from nstep.auditing.claim import SYMBOLS, Settings
 from nstep.auditing.report import Audit
-from nstep.auditing.suspects import described, headline, ids, named, shown_value
+from nstep.auditing.settings import SYMBOLS, Settings
+from nstep.auditing.suspects import headline, ids, named
 from nstep.auditing.updates import search
-from nstep.auditing.updates.evidence import first_wrong, follows_table, impossible_action, result
+from nstep.auditing.updates.evidence import first_wrong, impossible_action
 from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
@@ -32,7 +32,11 @@ def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit 
     with _limited(history):
         fits = (search.faults(history, hypothesis) for hypothesis in near[:HYPOTHESES_TRIED])
         found = next(filter(None, fits), [])
-    loose = [h for stated in _loosened(history.stated) for h in search.hypotheses(history, stated)]
+    loose = [
+        h
+        for stated in _loosened(history.stated)
+        for h in search.hypotheses(history, stated, every_n=True)
+    ]
     with _limited(history):
         other = search.right_fit(history, loose, history.learning, plain=bool(found))
     with _limited(history):
@@ -81,21 +85,21 @@ def named_failure(
     details = list(named(faults))
     if other:
         fits = "This fits as well: every" if faults else "Every"
-        details.append(f"{fits} update is right for {described(other.settings)}.")
+        details.append(f"{fits} update is right for {other.settings.described()}.")
     elif history.stated.id is None or differences:
-        details.append(f"Apart from that, your code is {described(actual)}.")
+        details.append(f"Apart from that, your code is {actual.described()}.")
     diagnoses = ids(faults) + _other_ids(history.stated, other.settings if other else actual)
-    audit = _with_evidence(history, meant, result(history, "fail", summary, details, actual))[0]
-    return replace(audit, diagnoses=diagnoses)
+    audit = _with_evidence(history, meant, Audit.of(history.run, "fail", summary, *details))[0]
+    return replace(audit, diagnoses=diagnoses, **actual.as_found())
 
 
 def _differences(stated: Settings, actual: Settings) -> Iterator[str]:
     if stated.id not in (None, actual.id):
-        yield f"Your code is {described(actual).split(',')[0]}, not {stated.algorithm.name}."
+        yield f"Your code is {actual.described().split(',')[0]}, not {stated.algorithm.name}."
     if stated.n not in (None, actual.n):
         yield f"Your n is {actual.n}, not {stated.n}."
     for name in (k for k in SYMBOLS if k in stated.numbers and k in actual.numbers):
-        yours, said = shown_value(actual, name), shown_value(stated, name)
+        yours, said = actual.shown(name), stated.shown(name)
         if yours != said:
             yield f"Your {SYMBOLS[name]} is {yours}, not {said}."
         elif not np.allclose(actual.numbers[name], stated.numbers[name], rtol=1e-6, atol=0):
@@ -145,8 +149,8 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
     """Without a formula, it fails only if nothing that is unknown could account for it."""
     reports = []
     for settings, _ in near[:HYPOTHESES_TRIED]:
-        summary = f"Your updates are not those of {described(settings)}, and no known fault fits."
-        audit, is_linear = _with_evidence(history, settings, result(history, "fail", summary, [], settings))
+        summary = f"Your updates are not those of {settings.described()}, and no known bug fits."
+        audit, is_linear = _with_evidence(history, settings, Audit.of(history.run, "fail", summary))
         reports.append((settings, audit, is_linear))
         if is_linear:
             break
@@ -154,35 +158,38 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
     seen = in_order(history, settings, history.learning, FEW)
     strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in seen.wrong)
     is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
+    varying = [k for k in search.free_numbers(history, settings) if np.ndim(settings.numbers[k])]
     if not seen.wrong:
         remedy = "Too many depend on ties. To settle it, start from a random table, or give `ties`."
     elif history.run.gaps:
         remedy = f"Steps may be missing: {history.run.gaps[0]}."
     elif name := _drifting(history, settings, seen.wrong):
         remedy = f"Your {SYMBOLS[name]} seems to change at every step. Keep it fixed in an episode."
+    elif varying and not (strays or audit.formulas):
+        remedy = f"To settle it, give `{varying[0]}`, which varies."
     elif not (is_linear or strays or is_rare) and (unknown := _unknown(history)):
         remedy = f"To settle it, give {' and '.join(unknown)}."
     else:
-        return audit
+        return replace(audit, **settings.as_found())
     summary = f"No n-step method that could be tried gives your updates. {remedy}"
-    nearest = f"The nearest is {described(settings)}. What follows assumes it."
-    return replace(result(history, "inconclusive", summary, [nearest, *audit.details]), formulas=audit.formulas)
+    nearest = f"The nearest is {settings.described()}. What follows assumes it."
+    return replace(
+        Audit.of(history.run, "inconclusive", summary, nearest, *audit.details),
+        formulas=audit.formulas,
+    )
 
 
 def _unknown(history: History) -> list[str]:
     """What can't be found. Code whose actions follow its table has no fixed policy."""
-    stated, algorithm = history.stated, history.stated.algorithm if history.stated.id else None
-    has_policies = stated.has_target and stated.has_behaviour
-    is_fixed = not (has_policies or follows_table(history))
-    lacks = {
-        "`algorithm`, with `target` and `behaviour` if they are fixed": is_fixed and not algorithm,
-        "`target` or `epsilon`": is_fixed and algorithm and algorithm.needs_target > stated.has_target,
-        "`behaviour`": is_fixed and algorithm and algorithm.needs_behaviour > stated.has_behaviour,
-        "`sigma`": algorithm and algorithm.needs_sigma > stated.has_sigma,
-        "`n`": not (stated.n or any("n" in h for h in history.sightings.hints.values())) and history.layout.lag is None,
-        "`start`": history.hides_starts and not history.sightings.is_whole,
-    }
-    return [name for name, is_lacking in lacks.items() if is_lacking]
+    stated = history.stated
+    findable = {"`alpha`", "`gamma`"}
+    if history.layout.lag is not None or any("n" in x for x in history.sightings.hints.values()):
+        findable.add("`n`")
+    if stated.has_target and stated.has_behaviour:
+        findable.add("`algorithm`")
+    unknown = [name for name in stated.lacks() if name not in findable]
+    unknown += ["any fixed `target` and `behaviour`"] * ("`algorithm`" in unknown)
+    return unknown + ["`start`"] * (history.hides_starts and not history.sightings.is_whole)
 
 
 def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> str | None:

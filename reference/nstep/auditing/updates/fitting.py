@@ -1,12 +1,14 @@
 """Finding the numbers that a run was made with, such as α and γ."""
 
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
 
 import numpy as np
 
-from nstep.auditing.claim import SCHEDULED, Settings
 from nstep.auditing.run import Floats
+from nstep.auditing.settings import SCHEDULED, Settings
+from nstep.auditing.updates.choices import Choices, TieRule
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.review import Review, alternatives, review
 from nstep.auditing.updates.shadow import Comparison, Shadow
@@ -15,6 +17,7 @@ GUESSES = {"alpha": 0.3, "gamma": 0.93, "epsilon": 0.15, "behaviour_epsilon": 0.
 UNBOUNDED = ("start", "decay", "power")
 NUDGE = 1e-6
 ROUNDS = 6
+WAYS_TRIED = 4
 CHOICES_TRIED = 12
 """For each look of a sample whose choices are open."""
 
@@ -30,10 +33,10 @@ def fit(
             return found
         if not free:
             break
-        sample += found.wrong or sorted(found.undecided, key=lambda c: c.choice_count)[: len(free) + 1]
-        trial, misfit = solve(history, trial, free, sample)
-        if misfit > 1 and len(sample) > len(found.wrong):  # It may have begun at another root.
-            trial, misfit = solve(history, settings, free, sample)
+        sample += (
+            found.wrong or sorted(found.undecided, key=lambda c: c.choice_count)[: len(free) + 1]
+        )
+        trial, misfit = solve(history, settings, free, sample)
         if misfit > 1:
             break
     return None
@@ -48,7 +51,9 @@ def fit_schedules(
         telling_first.sort(key=lambda e: abs(e.T - (settings.n or 1) - 2))
     if (constant := fit(history, settings, free, telling_first)) and constant.confirmed():
         return constant
-    varying = [k for k in SCHEDULED if k in free and not (k == "alpha" and "decay" in settings.numbers)]
+    varying = [
+        k for k in SCHEDULED if k in free and not (k == "alpha" and "decay" in settings.numbers)
+    ]
     richest = max(telling_first, key=lambda e: len(history.changed(e.first, e.first + e.seen)))
     if not varying or not (anchor := fit(history, settings, free, [richest])):
         return None
@@ -60,7 +65,7 @@ def fit_schedules(
 def _by_episode(
     history: History, settings: Settings, names: list[str], episodes: Sequence[Episode]
 ) -> Review | None:
-    """An episode with few updates fits any value, so most of the values must be confirmed."""
+    """An episode with few updates fits any value, so the values must fall or be confirmed."""
     schedules = {name: np.full(len(history.run.stop), settings.numbers[name]) for name in names}
     confirmations = []
     for episode in episodes:
@@ -71,26 +76,46 @@ def _by_episode(
         settings = found.settings
         for name in names:
             schedules[name][episode.number :] = settings.numbers[name]
-    if 2 * sum(confirmations) <= len(confirmations):
+    falls = all(
+        (np.diff(values[episodes[0].number :]) < 1e-4).all() for values in schedules.values()
+    )
+    if 2 * sum(confirmations) <= len(confirmations) and not (falls and len(confirmations) > 3):
         return None
-    return (whole := fit(history, settings.with_numbers(schedules), (), episodes)) and whole.confirmed()
+    return (
+        whole := fit(history, settings.with_numbers(schedules), (), episodes)
+    ) and whole.confirmed()
 
 
 def solve(
     history: History, settings: Settings, free: Collection[str], sample: list[Comparison]
 ) -> tuple[Settings, float]:
     """The numbers that come nearest to a sample of looks, and the largest error in tolerances."""
-    if any(set(c.wrong) - {u.entry for u in c.updates} for c in sample if not c.leaving):
+    if any(set(c.wrong) - {u.entry for u in c.updates} for c in sample if c.leaving is None):
         return settings, np.inf  # No number makes the reference update another entry.
-    for _ in range(3):
-        settings, misfit = _gauss_newton(history, settings, free, sample)
-        if misfit <= 1:
+    best = settings, np.inf
+    for way in _ways(history, settings, sample, len(free)):
+        found = _gauss_newton(history, settings, free, way)
+        if len(way) < len(sample) or found[1] > 1:
+            better = [_best_choices(history, found[0], look) for look in sample]
+            if any(look.is_open for look in sample):
+                found = _gauss_newton(history, found[0], free, better)
+        if (best := min(best, found, key=lambda pair: pair[1]))[1] <= 1:
             break
-        better = [best_choices(history, settings, look) for look in sample]
-        if all(a.choices.is_like(b.choices) for a, b in zip(sample, better, strict=True)):
-            break
-        sample = better
-    return settings, misfit
+    return best
+
+
+def _ways(
+    history: History, settings: Settings, sample: list[Comparison], count: int
+) -> Iterator[list[Comparison]]:
+    """The sample under each fixed rule for ties, and then its simplest looks with other choices."""
+    yield sample
+    if settings.suspect or not any(look.is_open for look in sample):
+        return
+    for rule in ("split", "last") if not settings.ties else ():
+        yield [replace(look, choices=Choices(TieRule(rule, rule))) for look in sample]
+    simplest = sorted(sample, key=lambda look: (look.is_open, look.choice_count))[:count]
+    tries = ([*filter(None, islice(alternatives(history, settings, c), 6))] for c in simplest)
+    yield from map(list, islice(product(*tries), WAYS_TRIED))
 
 
 def _gauss_newton(
@@ -130,7 +155,7 @@ def _misfit(errors: Floats) -> float:
     return float(np.nan_to_num(ratios, nan=np.inf, posinf=np.inf).max(initial=0))
 
 
-def best_choices(history: History, settings: Settings, look: Comparison) -> Comparison:
+def _best_choices(history: History, settings: Settings, look: Comparison) -> Comparison:
     """The look with the best of the first few ways to make its choices."""
     tries = filter(
         None, islice(alternatives(history, settings, look), CHOICES_TRIED * look.is_open)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nstep.auditing.claim import Settings
 from nstep.auditing.run import Floats
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates.history import History
 from nstep.auditing.updates.shadow import SINGLE_PRECISION, Comparison, Update
 from nstep.auditing.updates.terms import FACTORS, Term, right_change, value_name, watched_values
@@ -86,18 +86,24 @@ def formulas(
 ) -> tuple[list[Formula], bool]:
     """For the middle of an episode and for each way to end: one kind of update that is wrong.
 
-    Also says whether a formula, right or wrong, gives the updates in the middle.
+    Also says whether they show that no unknown policy is to blame: the middle has constant weights,
+    or the last update of Q, which is the same in every algorithm, is wrong.
     """
     found: dict[str, Formula] = {}
     kinds, is_linear = _samples(history, settings, looks), False
     for window in sorted(kinds, key=lambda w: (bool(w.ending), w.rewards == 1, w.rewards)):
+        if window.ending in found and window.rewards > 1:
+            continue
         right = right_terms(settings, window)
-        if window.ending not in found and (yours := _fitted(kinds[window], right)) is not None:
-            is_linear |= bool(yours and not window.ending)
+        if (yours := _fitted(kinds[window], right)) is not None:
             texts = in_symbols(settings, right, yours, tolerance=20 * SINGLE_PRECISION)
+            is_last = (
+                history.by_action and window == ("terminal", 1) and abs(sum(yours.values())) > 1e-4
+            )
+            is_linear |= is_last or (any(yours.values()) and not window.ending)
             if texts[0] != texts[1]:
                 where = f"{window.where}, the change of {value_name(history.by_action, 0)}"
-                found[window.ending] = Formula(where, texts[1], texts[0])
+                found.setdefault(window.ending, Formula(where, texts[1], texts[0]))
     return list(found.values()), is_linear
 
 
@@ -125,7 +131,7 @@ def _samples(
     kinds: dict[Window, list[_Sample]] = defaultdict(list)
     for look in reversed(looks):
         entries = [update.entry for update in look.updates]
-        for update in look.updates if not look.leaving else ():
+        for update in look.updates if look.leaving is None else ():
             window = window_of(settings, look, update)
             is_seen = (
                 entries.count(update.entry) == 1 and update.alpha and update.entry in look.errors
@@ -150,7 +156,14 @@ def _fitted(samples: list[_Sample], right: dict[Term, float]) -> dict[Term, floa
     quantities = [name for name in names if not name.startswith(FACTORS)]
     factors = dict.fromkeys([*(term[:-1] for term in right), (), *_products(right, names)])
     starts = [start for start in _rewritten(right) if all({*term} <= {*names} for term in start)]
-    terms = list(dict.fromkeys([*(term for start in starts for term in start), *((*f, q) for f in factors for q in quantities)]))
+    terms = list(
+        dict.fromkeys(
+            [
+                *(term for start in starts for term in start),
+                *((*f, q) for f in factors for q in quantities),
+            ]
+        )
+    )
     tolerance = np.array([sample.tolerance for sample in samples])
     x = (
         np.array([math.prod(columns[name] for name in term) for term in terms]).T
@@ -160,18 +173,30 @@ def _fitted(samples: list[_Sample], right: dict[Term, float]) -> dict[Term, floa
     places = {term: place for place, term in enumerate(terms)}
     for start, search in (*((start, False) for start in starts), (right, True)):
         order = [places[t] for t in dict.fromkeys([*start, *terms])]
-        found = _nearest_weights(x[:, order], y, np.array([start.get(terms[i], 0.0) for i in order]), len(start), search)
+        found = _nearest_weights(
+            x[:, order], y, np.array([start.get(terms[i], 0.0) for i in order]), len(start), search
+        )
         if found is not None:
             weights = {terms[i]: w for i, w in zip(order, found.tolist(), strict=True)}
-            return dict(sorted(weights.items(), key=lambda item: item[0][-1] == next(reversed(right))[-1]))
+            return dict(
+                sorted(weights.items(), key=lambda item: item[0][-1] == next(reversed(right))[-1])
+            )
     return None
 
 
-def _nearest_weights(x: Floats, y: Floats, weights: Floats, first: int, search: bool) -> Floats | None:
+def _nearest_weights(
+    x: Floats, y: Floats, weights: Floats, first: int, search: bool
+) -> Floats | None:
     """From the rows in which all that the formula needs was seen."""
     weights[np.isnan(x).all(axis=0)] = 0
-    rows = np.flatnonzero(np.isfinite(x[:, weights != 0]).all(axis=1) & (x[:, weights != 0].any(axis=1) | (y != 0)))
-    rows = rows[np.unique(np.nan_to_num(np.column_stack([x[rows, :first], y[rows]])), axis=0, return_index=True)[1]]
+    rows = np.flatnonzero(
+        np.isfinite(x[:, weights != 0]).all(axis=1) & (x[:, weights != 0].any(axis=1) | (y != 0))
+    )
+    rows = rows[
+        np.unique(
+            np.nan_to_num(np.column_stack([x[rows, :first], y[rows]])), axis=0, return_index=True
+        )[1]
+    ]
     x, y = x[rows], y[rows]
     x[:, ~np.isfinite(x).all(axis=0)] = 0
     changes = _fewest_changes(x, y - x @ weights, first, search)

@@ -10,8 +10,8 @@ from itertools import groupby
 
 import numpy as np
 
-from nstep.auditing.claim import Settings
 from nstep.auditing.run import Run
+from nstep.auditing.settings import Settings
 from nstep.auditing.suspects import joined
 from nstep.auditing.tables import Key, as_label, entry_name
 from nstep.auditing.updates.layout import Layout
@@ -85,6 +85,10 @@ class History:
         place = bisect_right(self._clocks[entry], clock)
         return self._values[entry][place - 1] if place else self.starts.get(entry, unseen)
 
+    def row(self, state: int, clock: int, unseen: float) -> dict[int, float]:
+        """The same for each action of a state."""
+        return {a: self.value(state * self.width + a, clock, unseen) for a in self.available[state]}
+
     def changed(self, first: int, last: int) -> dict[int, float]:
         """The entries that changed after one clock and up to another, with their last values."""
         if last == first + 1:
@@ -93,9 +97,8 @@ class History:
 
     def as_seen_by(self, suspect: Suspect | None, episodes: Sequence[Episode]) -> Sequence[Episode]:
         """Some faults run one episode into the next."""
-        if not suspect or not any(fault.change_input for fault in suspect.faults):
+        if not (groups := joined(suspect, (episode.terminated for episode in self.episodes))):
             return episodes
-        groups = joined(suspect, [episode.terminated for episode in self.episodes])
         chains = (
             list(chain)
             for group in groups

@@ -6,7 +6,7 @@ It is the one whose changed entries follow the visited ones, at a fixed lag or w
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from numbers import Real
 from typing import Any, NamedTuple
@@ -37,8 +37,6 @@ class Layout:
     hits: int
     share: float
     """The share of the changed entries that follow the visited ones."""
-    has_counter: bool = True
-    """Whether the code may be counting visits."""
 
     @property
     def is_named(self) -> bool:
@@ -65,8 +63,7 @@ class _Look(NamedTuple):
 def layouts(run: Run, seen: Sequence[Sightings]) -> list[Layout]:
     """Those of the tables that follow the run, the likeliest first."""
     looks = [(table, list(islice(_looks(run, table), SAMPLE))) for table in seen]
-    counters = [table for table, found in looks if found and _is_counter(table)]
-    looks = [(table, found) for table, found in looks if found and not any(table is c for c in counters)]
+    looks = [(table, found) for table, found in looks if found and not _is_counter(table)]
     direct = [
         _scored(run, table, found, by_action, key_of)
         for table, found in looks
@@ -75,7 +72,6 @@ def layouts(run: Run, seen: Sequence[Sightings]) -> list[Layout]:
     found = [layout for layout in direct if layout.share >= LEAST_SHARE]
     if not any(layout.is_named for layout in found):
         found += [layout for table, own in looks for layout in _encoded(run, table, own)]
-    found = [replace(layout, has_counter=bool(counters)) for layout in found]
     return sorted(found, key=_rank, reverse=True)
 
 
@@ -128,7 +124,9 @@ def _scored(
         for key in filter(visits.__contains__, (*look.changed, *look.new)):
             lags.update([None] if look.is_last else (look.clock - 1 - k for k in visits[key][-50:]))
     at_ends = lags.pop(None, 0)
-    lag, in_time = min(lags.items(), key=lambda item: (-item[1], item[0] < 0, item[0]), default=(None, 0))
+    lag, in_time = min(
+        lags.items(), key=lambda item: (-item[1], item[0] < 0, item[0]), default=(None, 0)
+    )
     if not any(look.changed for look in looks if not look.is_last) and in_time < at_ends / 2:
         lag, in_time = None, 0
     hits = in_time + at_ends

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from nstep.auditing.claim import Settings
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import Choices, TieRule
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.shadow import Comparison, Shadow
@@ -30,7 +30,7 @@ class Review:
     wrong: list[Comparison] = field(default_factory=list)
     undecided: list[Comparison] = field(default_factory=list)
     """The looks whose choices were too many to try."""
-    leavings: set[str] = field(default_factory=set)
+    leavings: set[int] = field(default_factory=set)
     _stored: dict[tuple[int, str], object] = field(default_factory=dict)
 
     @property
@@ -46,7 +46,7 @@ class Review:
             self.right += len(look.updates)
             self.telling += len(look.observed)
         self.largest_error = max([self.largest_error, *(abs(e) for e, _ in look.errors.values())])
-        if look.leaving and look.episode is not self.history.episodes[-1]:
+        if look.leaving is not None and look.episode is not self.history.episodes[-1]:
             self.leavings.add(look.leaving)
 
     def settle(self, look: Comparison, most_tries: int) -> None:
@@ -107,7 +107,9 @@ def looks(history: History, settings: Settings, episodes: Sequence[Episode]) -> 
     return found
 
 
-def in_order(history: History, settings: Settings, episodes: Sequence[Episode], most: int) -> Review:
+def in_order(
+    history: History, settings: Settings, episodes: Sequence[Episode], most: int
+) -> Review:
     """A review that stops at the first `most` wrong looks."""
     found = Review(history, settings)
     for look in (look for episode in episodes for look in looks(history, settings, [episode])):

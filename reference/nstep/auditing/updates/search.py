@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nstep.auditing.claim import ONE_OVER_N, SCHEDULED, Settings
+from nstep.auditing.settings import ONE_OVER_N, SCHEDULED, Settings
 from nstep.auditing.suspects import known_faults
 from nstep.auditing.updates.fitting import GUESSES, errors_at, fit, fit_schedules, solve
 from nstep.auditing.updates.formula import estimates
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.review import Review, alternatives, looks
+from nstep.auditing.updates.review import Review, alternatives, in_order, looks
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.fitting import Trial, fitting
 from nstep.faults.suspects import Suspect
@@ -36,7 +36,9 @@ class Hypothesis(NamedTuple):
     free: tuple[str, ...]
 
 
-def hypotheses(history: History, stated: Settings, guessing: bool = False) -> list[Hypothesis]:
+def hypotheses(
+    history: History, stated: Settings, guessing: bool = False, every_n: bool = False
+) -> list[Hypothesis]:
     """Each way to complete what is stated, the simplest first.
 
     If no algorithm is stated, those that need an unknown b or σ come only with `guessing`.
@@ -52,12 +54,19 @@ def hypotheses(history: History, stated: Settings, guessing: bool = False) -> li
     hints = _hints(history)
     found = []
     for algorithm in [stated.algorithm] if stated.id else algorithms:
-        for settings, (n, delay) in product(_policies(history, stated, algorithm), _timings(history, stated)):
-            needed = {"alpha", "gamma", *settings.numbers} - stated.numbers.keys()
-            guesses = {k: float(np.ravel(hints.get(k, x))[0]) for k, x in GUESSES.items() if k in needed}
+        for settings, (n, delay) in product(
+            _policies(history, stated, algorithm), _timings(history, stated, every_n)
+        ):
+            needed = {"alpha", "gamma"} - stated.numbers.keys()
+            needed |= {name for name, x in settings.numbers.items() if x is math.nan}
+            guesses = {
+                k: float(np.ravel(hints.get(k, x))[0]) for k, x in GUESSES.items() if k in needed
+            }
             guesses |= {"start": 0.0} if history.hides_starts else {}
             settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
-            if schedules := {k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k))}:
+            if schedules := {
+                k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k))
+            }:
                 free = tuple(name for name in guesses if name not in schedules)
                 found.append(Hypothesis(settings.with_numbers(schedules), free))
             found.append(Hypothesis(settings, tuple(guesses)))
@@ -68,7 +77,9 @@ def _hints(history: History) -> dict[str, Any]:
     """The values of the variables that are named like settings, by episode if they vary."""
     seen, hints = history.sightings.hints, {}
     for name in {name for found in seen.values() for name in found}:
-        clocks, values = np.array([(c, found[name]) for c, found in seen.items() if name in found]).T
+        clocks, values = np.array(
+            [(c, found[name]) for c, found in seen.items() if name in found]
+        ).T
         hints[name] = np.interp(history.run.first, clocks, values) if np.ptp(values) else values[0]
     return hints | {"behaviour_epsilon": hints["epsilon"]} if "epsilon" in hints else hints
 
@@ -87,11 +98,13 @@ def latest(history: History) -> list[Episode]:
 
 
 def _policies(history: History, stated: Settings, algorithm: Algorithm) -> Iterator[Settings]:
-    """An unknown π is ε-greedy, an unknown b uniform or ε-greedy, and σ constant or 0 or 1."""
+    """An unknown π is greedy or ε-greedy, an unknown b uniform or ε-greedy, and σ constant or 0 or 1."""
     if algorithm.needs_target and not stated.has_target:
         if algorithm.state_values:
             return
-        stated = stated.with_numbers({"epsilon": math.nan})
+        for epsilon in (0.0, math.nan):
+            yield from _policies(history, stated.with_numbers({"epsilon": epsilon}), algorithm)
+        return
     behaviours = [stated]
     if algorithm.needs_behaviour and not stated.has_behaviour:
         shape = len(history.run.states), len(history.run.actions)
@@ -105,13 +118,13 @@ def _policies(history: History, stated: Settings, algorithm: Algorithm) -> Itera
         yield settings
 
 
-def _timings(history: History, stated: Settings) -> list[tuple[int, int]]:
+def _timings(history: History, stated: Settings, every_n: bool = False) -> list[tuple[int, int]]:
     """n and the delay. The lag of the updates is their sum less 1, unless they are misplaced."""
     lag = history.layout.lag
     if lag is None:
-        longest = max(episode.T for episode in history.learning)
-        likely = dict.fromkeys([int(np.max(_hints(history).get("n", 3))), *LIKELY_N])
-        ns = [stated.n] if stated.n else [*(n for n in likely if n < longest), longest]
+        longest, hint = max(episode.T for episode in history.learning), _hints(history).get("n")
+        ns = [*(n for n in LIKELY_N if n < longest), longest]
+        ns = [stated.n] if stated.n else ns if every_n or hint is None else [int(np.max(hint))]
         return [(n, AFTER_THE_EPISODE) for n in ns]
     if stated.n:
         return [(stated.n, max(lag + 1 - stated.n, 0))]
@@ -130,49 +143,75 @@ def right_fit(
     """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
-    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(history, candidates))
-    return next(filter(None, fits), None)
+    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(candidates))
+    return next((found for found in fits if found and not _starts_from_0(found, episodes)), None)
+
+
+def _starts_from_0(found: Review, episodes: Sequence[Episode]) -> bool:
+    """Starts that vary are no excuse if most updates that they leave unjudged fit a start of 0."""
+    if not math.isnan(found.settings.numbers.get("start", 0.0)):
+        return False
+    zero = in_order(
+        found.history, found.settings.with_numbers({"start": 0.0}), episodes, found.blind
+    )
+    return zero.right - found.right >= found.blind / 2
 
 
 def guessed_fit(history: History, nearest: Settings) -> Review | None:
     """The same for the algorithms whose b or σ must be guessed, with the nearest n."""
-    inner = [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
-    if history.stated.id or ((found := fit(history, nearest, (), inner)) and found.telling > SAMPLE):
+    stated, inner = history.stated, fit(history, nearest, (), _middles(history))
+    if inner and inner.telling > SAMPLE:
         return None
-    timings = [(nearest.n, nearest.delay), _timings(history, history.stated)[0]]
-    candidates = hypotheses(history, history.stated, guessing=True)
-    kept = [h for h in candidates if (h.settings.n, h.settings.delay) in timings]
+    timings = [(nearest.n, nearest.delay), _timings(history, stated)[0]]
+    guessed = [] if stated.id else hypotheses(history, stated, guessing=True)
+    kept = [h for h in guessed if (h.settings.n, h.settings.delay) in timings]
+    if history.layout.lag is None and not stated.n and "n" in _hints(history):
+        kept += hypotheses(history, stated, every_n=True)[: len(LIKELY_N)]
     return right_fit(history, kept, history.learning)
 
 
-def _widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
-    """The hypotheses, and then the same with a step size of 1/N, or with starts that vary."""
+def _middles(history: History) -> list[Episode]:
+    """The episodes without their last looks."""
+    return [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
+
+
+def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+    """The hypotheses, and then the same with a step size like 1/N, or with starts that vary."""
     yield from candidates
-    for counts_visits, (settings, free) in product((False, True), candidates):
-        if "alpha" in free and history.layout.has_counter:
-            counting = replace(settings.with_numbers(ONE_OVER_N), counts_visits=counts_visits)
-            yield Hypothesis(counting, tuple(dict.fromkeys([*free, *ONE_OVER_N])))
-        elif counts_visits and "decay" in settings.numbers:
-            yield Hypothesis(replace(settings, counts_visits=True), free)
+    yield from filter(None, map(_counting, candidates))
+    for counts_visits, (settings, free) in product((False, True), candidates[:4]):
+        if "alpha" in free or (counts_visits and "decay" in settings.numbers):
+            numbers = ONE_OVER_N if "alpha" in free else {}
+            counting = replace(settings.with_numbers(numbers), counts_visits=counts_visits)
+            yield Hypothesis(counting, tuple(dict.fromkeys([*numbers, *free])))
     for settings, free in candidates:
         if "start" in free:
             yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
 
 
+def _counting(hypothesis: Hypothesis) -> Hypothesis | None:
+    """The same with the step size 1/N, if that is unknown."""
+    settings, free = hypothesis
+    others = tuple(name for name in free if name != "alpha")
+    return Hypothesis(settings.with_numbers(ONE_OVER_N), others) if "alpha" in free else None
+
+
 def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothesis]:
     """Where none gives every update: each with the numbers that give the most, the best first."""
-    inner = [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
-    found = history.layout.lag is not None and right_fit(history, candidates, inner)
+    found = history.layout.lag is not None and right_fit(history, candidates, _middles(history))
     if found and found.telling > SAMPLE / 4:
-        return [Hypothesis(found.settings, free_numbers(history, found.settings))]
-    timings = _timings(history, history.stated)[: 2 if "n" in _hints(history) else 5]
+        return [
+            Hypothesis(
+                found.settings,
+                tuple(
+                    k for k in free_numbers(history, found.settings) if k not in ("decay", "power")
+                ),
+            )
+        ]
+    timings = _timings(history, history.stated)[:5]
     likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or candidates
     likely = [h for h in likely if _uses_all_stated(history.stated, h.settings.algorithm)] or likely
-    likely += [
-        Hypothesis(settings.with_numbers(ONE_OVER_N), tuple(k for k in free if k != "alpha"))
-        for settings, free in likely
-        if "alpha" in free and history.layout.has_counter
-    ]
+    likely += [*filter(None, map(_counting, likely))]
     scored = [_nearest(history, hypothesis) for hypothesis in likely]
     return [hypothesis for _, hypothesis in sorted(scored, key=lambda pair: pair[0])]
 
@@ -202,8 +241,13 @@ def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesi
         """About how many digits the updates are off by. A fit can be exact in a few by force."""
         errors, tolerances = np.abs(errors_at(history, trial, sample))
         misfits = np.nan_to_num(errors / np.maximum(tolerances, 1e-300), nan=np.inf).clip(1, 1e7)
-        is_round = all(round(float(np.ravel(trial.numbers[k])[0]), 4) == np.ravel(trial.numbers[k])[0] for k in free)
-        return float(np.log10(np.sort(misfits)[len(free) :]).sum() / max(len(misfits), 1)) + 0.5 * (not is_round)
+        is_round = all(
+            round(float(np.ravel(trial.numbers[k])[0]), 4) == np.ravel(trial.numbers[k])[0]
+            for k in free
+        )
+        return float(np.log10(np.sort(misfits)[len(free) :]).sum() / max(len(misfits), 1)) + 0.5 * (
+            not is_round
+        )
 
     distances = list(map(distance, trials))
     return min(distances), Hypothesis(trials[distances.index(min(distances))], free)

@@ -11,18 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nstep.auditing.claim import Settings
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import Choices, epsilon_greedy, greedy_candidates
 from nstep.auditing.updates.history import Episode, History
+from nstep.worlds.playback import FINISHED, LEFT, LEFT_EARLY
 
 SINGLE_PRECISION = 1e-6
 """A reward, α or γ may have passed through float32, whatever the table is made of."""
-
-LEFT = (
-    "An episode that your loop left early dropped the updates that were still pending.",
-    "An episode that your loop left early got all of its updates, as after a time limit.",
-    "An episode that your loop left early dropped the pending updates and that of its last step.",
-)
 
 
 class Update(NamedTuple):
@@ -50,7 +45,8 @@ class Comparison:
     """Whether a choice was made that could have been made otherwise."""
     is_blind: bool
     """Whether it read a value that is unknown or not finite."""
-    leaving: str
+    leaving: int | None
+    """How the loop left an episode that hadn't ended."""
     choices: Choices
     choice_count: int
 
@@ -91,7 +87,8 @@ class Shadow:
         self._needs_behaviour = settings.algorithm.needs_behaviour or settings.suspect
         self._rows: dict[int, Any] = {}
         self._remaining: Counter[int] | None = None
-        self._open_until, self._own_choices, self._leaving = -1, 0, ""
+        self._open_until, self._own_choices = -1, 0
+        self._leaving: int | None = None
         self._forget()
 
     def play(self, on_look: Callable[[Comparison], bool], first: int = 0) -> None:
@@ -130,10 +127,10 @@ class Shadow:
             self._compare(min(t + self.settings.delay, e.T))
         is_last, truncated = t + 1 == e.T, e.truncated
         if is_last and not (e.terminated or e.truncated):
-            self._leaving = self._store("leaving", LEFT)
-            if self._leaving == LEFT[2]:
+            self._leaving = self._store("leaving", (LEFT, FINISHED, LEFT_EARLY))
+            if self._leaving == LEFT_EARLY:
                 self._compare(e.T)
-            truncated = self._leaving == LEFT[1]
+            truncated = self._leaving == FINISHED
         self.t += 1
         self._rows.clear()
         return e.R[t], e.S[t + 1], is_last and e.terminated, is_last and truncated
@@ -142,7 +139,7 @@ class Shadow:
 
     def choose(self, state: int) -> int:
         if self._A[self.t] < 0:
-            values = self._values(state, self._clock)
+            values = self._values(state)
             likeliest = sorted(values, key=values.__getitem__, reverse=True)
             self._A = [*self._A[:-1], self._store("action", likeliest)]
         return self._A[self.t]
@@ -156,8 +153,13 @@ class Shadow:
         elif settings.behaviour is not None:
             options = [float(settings.behaviour[e.S[t], self._A[t]])]
         else:
-            then, later = (self._values(e.S[t], e.first + k) for k in (max(t - 1, 0), min(t, e.T - 1)))
-            rows = self._behaviour_rows(then) + (self._behaviour_rows(later) if later != then else [])
+            then, later = (
+                self.history.row(e.S[t], e.first + k, self._unseen)
+                for k in (max(t - 1, 0), min(t, e.T - 1))
+            )
+            rows = self._behaviour_rows(then) + (
+                self._behaviour_rows(later) if later != then else []
+            )
             options = list(dict.fromkeys(row[self._A[t]] for row in rows))
         self._size += 0 * options[0]
         return self._store("b", options)
@@ -168,7 +170,9 @@ class Shadow:
             return given
         if "sigma" in self.numbers or not self.settings.algorithm.needs_sigma:
             return self.numbers.get("sigma", 1.0)
-        return self._store("σ", [0.0, 1.0, *self.episode.sigma[self.t - 1 : self.t] * self.settings.has_sigma])
+        return self._store(
+            "σ", [0.0, 1.0, *self.episode.sigma[self.t - 1 : self.t] * self.settings.has_sigma]
+        )
 
     # The table
 
@@ -210,10 +214,6 @@ class Shadow:
 
     # Comparing
 
-    @property
-    def _clock(self) -> int:
-        return self.episode.first + self._look
-
     def _value(self, entry: int) -> float:
         if entry in self._written:
             return self._written[entry][0]
@@ -228,7 +228,9 @@ class Shadow:
             self._written[entry] = seen, self._slack
         if self._remaining is not None and due >= self._target.look:
             self._remaining[entry] -= 1
-            if not self._remaining[entry] and not (agrees or self._is_blind or self._target.leaving):
+            if not self._remaining[entry] and not (
+                agrees or self._is_blind or self._target.leaving is not None
+            ):
                 raise _Stop
         if self._remaining is not None and (agrees or due < self._target.look):
             self.choices.commit(self._own_choices)
@@ -238,7 +240,7 @@ class Shadow:
         self._rows.clear()
 
     def _compare(self, look: int) -> None:
-        e, history, clock = self.episode, self.history, self._clock
+        e, history, clock = self.episode, self.history, self.episode.first + self._look
         if look > e.seen:
             raise _Stop
         observed = history.changed(clock, e.first + look)
@@ -252,7 +254,13 @@ class Shadow:
         if look == e.T and self.settings.delay < e.T:
             self._try_newest_first(errors, observed)
         is_open = self._open_until > self._look - self.settings.delay
-        flags = is_open, self._is_blind, self._leaving, self.choices, len(self.choices.made) - self._earlier_choices
+        flags = (
+            is_open,
+            self._is_blind,
+            self._leaving,
+            self.choices,
+            len(self.choices.made) - self._earlier_choices,
+        )
         goes_on = self._on_look(
             Comparison(e, self._look, look, self._updates, observed, errors, *flags)
         )
@@ -288,35 +296,41 @@ class Shadow:
         self._own_choices = len(self.choices.made)
         return option
 
-    def _values(self, state: int, clock: int | None) -> dict[int, float]:
-        """A state's action values at a look, or with no `clock` as they stand."""
-        history, row = self.history, state * self.shape[1]
-        if clock is None:
-            return {a: self._value(row + a) for a in history.available[state]}
-        return {a: history.value(row + a, clock, self._unseen) for a in history.available[state]}
+    def _values(self, state: int) -> dict[int, float]:
+        row = state * self.shape[1]
+        return {a: self._value(row + a) for a in self.history.available[state]}
 
     def _target_row(self, state: int) -> Any:
         rule = self.choices.rule.target
         if state not in self._rows or rule == "redrawn":
-            values = self._values(state, None)
+            values = self._values(state)
             self._size += 0 * sum(values.values())
             options = greedy_candidates(values, self._taken(state), rule)
-            greedy = self.choices.pick(options[: 1 if self.settings.id == "expected-sarsa" else None])
+            greedy = self.choices.pick(
+                options[: 1 if self.settings.id == "expected-sarsa" else None]
+            )
             epsilon = self.numbers["epsilon"]
-            self._rows[state] = epsilon_greedy(self.spec, (*values.items(),), epsilon, greedy, self.shape[1])
+            self._rows[state] = epsilon_greedy(
+                self.spec, (*values.items(),), epsilon, greedy, self.shape[1]
+            )
         return self._rows[state]
 
     def _behaviour_rows(self, values: dict[int, float]) -> list[Any]:
         options = greedy_candidates(values, [self._A[self.t]], self.choices.rule.behaviour)
         epsilon = self.numbers["behaviour_epsilon"]
-        return [epsilon_greedy(self.spec, (*values.items(),), epsilon, a, self.shape[1]) for a in options]
+        return [
+            epsilon_greedy(self.spec, (*values.items(),), epsilon, a, self.shape[1])
+            for a in options
+        ]
 
     def _behaviour_row(self, state: int) -> Any:
         if self.settings.behaviour is not None:
             return self.settings.behaviour[state].tolist()
-        values, epsilon = self._values(state, None), self.numbers["behaviour_epsilon"]
+        values, epsilon = self._values(state), self.numbers["behaviour_epsilon"]
         options = greedy_candidates(values, self._taken(state), self.choices.rule.behaviour)
-        return epsilon_greedy(self.spec, (*values.items(),), epsilon, self.choices.pick(options), self.shape[1])
+        return epsilon_greedy(
+            self.spec, (*values.items(),), epsilon, self.choices.pick(options), self.shape[1]
+        )
 
     def _taken(self, state: int) -> list[int]:
         window = range(max(self.t - self.n, 0), self.t + 1)

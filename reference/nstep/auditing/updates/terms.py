@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from nstep.auditing.claim import Settings
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import epsilon_greedy, greedy_candidates
 from nstep.auditing.updates.history import History
 from nstep.auditing.updates.shadow import Comparison, Indexed, Update
@@ -134,7 +134,7 @@ def watched_values(
             if k:
                 found[f"Q(S_{k}, A_{k - 1})"] = value(s, e.A[t - 1])
         tied = settings.target is None and greedy_candidates(row, [a], settings.ties or "drawn")[1:]
-        then = {x: history.value(s * width + x, e.first + max(t - 1, 0), 0) for x in row}
+        then = history.row(s, e.first + max(t - 1, 0), 0)
         b = (
             e.b[t]
             if e.b[t] > 0

@@ -5,44 +5,43 @@ from dataclasses import replace
 
 import numpy as np
 
-from nstep.auditing.claim import Claim, Settings
+from nstep.auditing import suspects
+from nstep.auditing.claim import Claim
 from nstep.auditing.report import Audit, counted
 from nstep.auditing.run import Run
-from nstep.auditing.suspects import described, known_faults, weakness
+from nstep.auditing.settings import Settings
 from nstep.auditing.updates import search
-from nstep.auditing.updates.evidence import impossible_action, result
+from nstep.auditing.updates.evidence import impossible_action
 from nstep.auditing.updates.failure import known_failure, named_failure, unnamed_failure
 from nstep.auditing.updates.fitting import fit
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.layout import Layout
 from nstep.auditing.updates.review import Review, review
 from nstep.errors import InputError
-from nstep.faults.suspects import Suspect, suspects
+from nstep.worlds.playback import FINISHED
 
 TABLES_TRIED = 3
 NOTHING_LEARNT = "The run changes too few entries of the table to show anything about your code."
 
 
-def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Settings | None]:
-    """Judge the likeliest table, or another if that one is right. A pass gives its settings too."""
+def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Review | None]:
+    """Judge the likeliest table, or another if that one is right. A pass comes with its review."""
     histories = [_history(run, layout, claim) for layout in _of_its_kind(layouts, claim)]
     if not (histories := [history for history in histories if history.learning]):
-        return Audit("inconclusive", NOTHING_LEARNT, len(run.stop), len(run.reward)), None
+        return Audit.of(run, "inconclusive", NOTHING_LEARNT), None
+    history = histories[0]
+    if not (candidates := search.hypotheses(history, history.stated)):
+        raise InputError(f"target: {claim.algorithm} needs its target policy")
     with np.errstate(all="ignore"):
-        for history in histories:
-            if not (candidates := search.hypotheses(history, history.stated)):
-                raise InputError(f"target: {claim.algorithm} needs its target policy")
-            if found := search.right_fit(history, candidates, history.learning):
-                break
-        else:
-            history = histories[0]
-            near = search.nearest(history, search.hypotheses(history, history.stated))
+        fits = (search.right_fit(h, search.hypotheses(h, h.stated), h.learning) for h in histories)
+        if not (found := next(filter(None, fits), None)):
+            near = search.nearest(history, candidates)
             if (failure := known_failure(history, near)) is not None:
                 return failure, None
             if not (found := search.guessed_fit(history, near[0].settings)):
                 return unnamed_failure(history, near), None
-        audit = _all_fit(history, found)
-    return audit, found.settings if audit else None
+        audit = _all_fit(found.history, found)
+    return audit, found if audit else None
 
 
 def _of_its_kind(layouts: Sequence[Layout], claim: Claim) -> Sequence[Layout]:
@@ -66,113 +65,79 @@ def _history(run: Run, layout: Layout, claim: Claim) -> History:
 
 def _all_fit(history: History, found: Review) -> Audit:
     """Whatever had to be assumed for the fit must not be the work of a known fault."""
-    settings, free = found.settings, search.free_numbers(history, found.settings)
+    run, settings = history.run, found.settings
     if action := impossible_action(history, history.stated):
-        return result(history, "fail", action, ["The updates themselves are right."], settings)
+        audit = Audit.of(run, "fail", action, "The updates themselves are right.")
+        return replace(audit, **settings.as_found())
+    free = search.free_numbers(history, settings)
     idle = [e for e in history.episodes if not e.learns and review(history, settings, [e]).wrong]
-    survivors = _survivors(history, settings)
-    varies = any(np.ndim(settings.numbers[name]) for name in free)
-    if varies or found.blind or found.undecided:
-        simpler = search.faults(history, search.Hypothesis(settings, free), varying=False)
-        if exact := [
-            f
-            for f in simpler
-            if f.right > found.right or (varies and f.right == found.right)
-        ]:
-            return named_failure(history, exact)
-    trials = (replace(settings, suspect=suspect) for suspect in survivors if idle and suspect.fault)
-    if exact := list(filter(None, (fit(history, t, (), idle + history.learning) for t in trials))):
-        return named_failure(history, exact)
-    if doubt := next(_doubts(history, found, free, survivors), None):
-        audit = result(history, "inconclusive", doubt[0], doubt[1:], settings)
-    else:
-        audit = _passed(history, found, free, idle, survivors)
-    return replace(audit, not_ruled_out=[suspect.id for suspect in survivors])
-
-
-def _survivors(history: History, settings: Settings) -> list[Suspect]:
-    """The faults, and the next n, that give a sample of the episodes too."""
-    episodes, n = search.some_episodes(history), settings.n or 1
-    other_n = [s for s in suspects(settings.algorithm.id) if s.n_offset and n + s.n_offset]
-    return [
-        suspect
-        for suspect in (*other_n, *known_faults(settings))
-        if fit(history, replace(settings, n=n + suspect.n_offset, suspect=suspect), (), episodes)
-    ]
-
-
-def _doubts(
-    history: History, found: Review, free: Sequence[str], survivors: Sequence[Suspect]
-) -> Iterator[list[str]]:
-    """Each reason not to pass, with what would settle it."""
-    if found.telling <= len(free):
-        yield [NOTHING_LEARNT, "Audit a longer run, or one that starts from a random table."]
-    if found.blind > 2 * found.right:
-        yield [
-            "Most updates read a value that is unknown or has overflowed. The others are right.",
-            "Give `start`, or log `old_value`. If the run diverged, lower α or n.",
-        ]
-    if hidden := [s.id for s in survivors if _hides_behind_last_action(history, found.settings, s)]:
-        yield [
-            "Whether the updates at a time limit are right depends on the action that your code "
-            "chose last and never took.",
-            f"With one such action they are right. With another, your code has the bug {hidden[0]}.",
-            "To settle it, call `env.next_action(action)` after each choice, log `next_action`, or "
-            "audit a longer run.",
-        ]
-
-
-def _hides_behind_last_action(history: History, settings: Settings, suspect: Suspect) -> bool:
-    """Whether, for some A_T, the fault gives the updates and the right code doesn't."""
-    faulty = replace(settings, suspect=suspect)
-    unknown = [e for e in history.learning if not e.terminated and e.A[-1] < 0 and e.seen == e.T]
-    if not (unknown and suspect.fault and suspect.fault.edits and history.by_action):
-        return False
-    guesses = (
-        replace(e, A=[*e.A[:-1], a]) for e in unknown[-3:] for a in history.available[e.S[-1]]
-    )
-    return (
-        suspect.fault.symptom.name == "TRUNCATION"
-        and any(
-            fit(history, faulty, (), [e]) and not fit(history, settings, (), [e]) for e in guesses
-        )
-        and bool(fit(history, faulty, (), unknown))
-    )
-
-
-def _passed(
-    history: History, found: Review, free: Sequence[str], idle: list[Episode], survivors: list[Suspect]
-) -> Audit:
-    settings, seen = found.settings, found
+    sample = search.some_episodes(history)
+    tried = (trial for _, trial in suspects.tried_for(settings) if trial.id == settings.id)
+    survivors = [trial for trial in tried if fit(history, trial, (), sample)]
+    if simpler := _simpler_faults(history, found, free) or _skipping(history, survivors, idle):
+        return named_failure(history, simpler)
+    hidden = [trial.suspect for trial in survivors if trial.suspect]
     untold = [name for name in free if _is_untold(history, settings, name)]
     untold += ["n"] * (
-        not history.stated.n
-        and (settings.n or 1) >= max(e.T for e in history.learning)
-        and settings.delay > 0
+        "n-plus-one" in suspects.ids(hidden) and not history.stated.n and settings.delay > 1
     )
-    unchanged = review(
-        history, settings, [e for e in history.episodes if not (e.learns or e in idle)]
-    )
-    count = seen.right + unchanged.right
-    summary = f"{described(settings, untold)}: all {count:,} watched updates are right."
-    watched = sum(episode.seen for episode in history.episodes)
-    notes = [
-        f"Watched {history.sightings.name} for {counted(watched, 'step')} in {counted(len(history.episodes), 'episode')}."
-    ]
-    if idle:
-        notes.append(f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation.")
-    if undecided := sum(len(look.updates) for look in seen.undecided):
-        notes.append(f"{counted(undecided, 'more update')} depend on too many ties to be judged.")
-    if seen.blind:
-        notes.append(
-            f"{counted(seen.blind, 'update')} read a value that is unknown or not finite."
+    if doubt := _doubt(history, found, len(free) - len(untold), survivors):
+        audit = Audit.of(run, "inconclusive", *doubt)
+    else:
+        silent = review(
+            history, settings, [e for e in history.episodes if not (e.learns or e in idle)]
         )
-    details = [
-        " ".join([*notes, *sorted(seen.leavings)]),
-        *weakness(survivors, history.run, settings),
-    ]
-    audit = result(history, "pass", summary, details, settings, untold)
-    return replace(audit, largest_difference=seen.largest_error)
+        summary = f"{settings.described(untold)}: all {found.right + silent.right:,} watched updates are right."
+        notes = " ".join([*_notes(history, found, idle), *suspects.weakness(hidden, run, settings)])
+        audit = replace(
+            Audit.of(run, "pass", summary, notes), largest_difference=found.largest_error
+        )
+    return replace(audit, not_ruled_out=suspects.ids(hidden), **settings.as_found(untold))
+
+
+def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> list[Review]:
+    """Those that need no schedule, or that leave fewer updates unjudged."""
+    varies = any(np.ndim(found.settings.numbers[name]) for name in free)
+    if not (varies or found.blind or found.undecided):
+        return []
+    starts = {"start": 0.0} if "start" in found.settings.numbers else {}
+    plain = search.Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
+    fits = search.faults(history, plain, varying=False)
+    return [other for other in fits if other.right + varies > found.right]
+
+
+def _skipping(history: History, survivors: list[Settings], idle: list[Episode]) -> list[Review]:
+    """The faults that account for the episodes that seem to be evaluations."""
+    fits = (fit(history, trial, (), idle + history.learning) for trial in survivors if idle)
+    return [found for found in fits if found and not found.undecided]
+
+
+def _doubt(
+    history: History, found: Review, fitted: int, survivors: list[Settings]
+) -> Sequence[str]:
+    """A reason not to pass, with what would settle it."""
+    if found.telling <= fitted:
+        return NOTHING_LEARNT, "Audit a longer run, or one that starts from a random table."
+    if found.blind > 2 * found.right:
+        summary = "Most updates read a value that is unknown or has overflowed."
+        return summary, "Give `start`, or log `old_value`. If the run diverged, lower α or n."
+    for trial in (x for x in survivors if x.suspect and x.suspect.id == suspects.CUT_AS_TERMINAL):
+        cut = trial.id in suspects.SAMPLE_LAST_ACTION and fit(history, trial, (), history.learning)
+        ended = [e for e in history.learning if cut and (e.truncated or cut.leavings == {FINISHED})]
+        unknown = (e for e in ended if e.A[-1] < 0 and e.seen == e.T and not e.terminated)
+        if any(any(history.row(e.S[-1], e.first + e.T - 1, 0).values()) for e in unknown):
+            return suspects.DEPENDS_ON_LAST_ACTION
+    return ()
+
+
+def _notes(history: History, found: Review, idle: list[Episode]) -> Iterator[str]:
+    steps = counted(sum(episode.seen for episode in history.episodes), "step")
+    yield f"Watched {history.sightings.name} for {steps} in {counted(len(history.episodes), 'episode')}."
+    if idle:
+        yield f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation."
+    if unjudged := found.blind + sum(len(look.updates) for look in found.undecided):
+        yield f"Too many ties, or an unknown value, left {counted(unjudged, 'more update')} unjudged."
+    yield from (suspects.LEAVINGS[leaving] for leaving in sorted(found.leavings))
 
 
 def _is_untold(history: History, settings: Settings, name: str) -> bool:
