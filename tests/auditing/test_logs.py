@@ -73,7 +73,7 @@ def test_round_numbers_in_a_log_are_taken_as_exact():
     table = "state,action,value\n0,0,{}\n0,1,{}\n1,0,{}\n1,1,{}\n"
     right = np.array([0.5, 0.5078125, -0.0625, 0.8125])
     assert audit(log, table.format(*right)).exit_code == 0
-    assert audit(log, table.format(*right * 1.01)).exit_code == 1
+    assert audit(log, table.format(*right * 1.01), SARSA + " --start 0").exit_code == 1
 
 
 def test_a_fault_is_named_first():

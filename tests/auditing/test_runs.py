@@ -227,6 +227,7 @@ def test_steps_past_a_time_limit_get_a_verdict_and_a_remark():
 def test_a_recorder_is_transparent():
     inner = gymnasium.make("CliffWalking-v1")
     env = nstep.record(inner)
+    env.reset()
     env.s = 7
     assert (inner.unwrapped.s, env.nS, env.unwrapped) == (7, 48, inner.unwrapped)
     assert gymnasium.wrappers.TimeLimit(env, 5).reset(seed=1) == inner.reset(seed=1)

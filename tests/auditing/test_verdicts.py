@@ -68,7 +68,7 @@ BUGS = {
 }
 
 
-@pytest.mark.parametrize("bugs", combinations(BUGS, 2), ids=str)
+@pytest.mark.parametrize("bugs", [*combinations(BUGS, 2)], ids=str)
 def test_two_faults_at_once_are_both_named(bugs):
     assert set(audit_sarsa(bugs).diagnoses) == {BUGS[bug] for bug in bugs}
 

@@ -92,7 +92,7 @@ def _differs(replayer: Replayer, right: Floats, remedy: str) -> Audit:
         audit = Audit.of(run, "fail", suspects.headline(found), *suspects.named(found), evidence)
         return replace(audit, diagnoses=suspects.ids(found))
     differs, advice = f"Your table is not that of {stated.described()}", f"To see where, {remedy}."
-    if unknown := list(_unknowns(replayer)):
+    if unknown := list(_unknowns(replayer, right)):
         summary = f"{differs}, but what is unknown may account for that."
         return Audit.of(run, "inconclusive", summary, *unknown, evidence, advice)
     check = "Check these settings, and that any episodes of evaluation have an `alpha` of 0."
@@ -115,9 +115,10 @@ def diagnosis(replayer: Replayer, only: Collection[str] | None = None) -> list[S
     return [suspect for suspect, settings in tried if replayer.fitting(settings)]
 
 
-def _unknowns(replayer: Replayer) -> Iterator[str]:
+def _unknowns(replayer: Replayer, right: Floats) -> Iterator[str]:
     stated = replayer.stated
-    if not replayer.knows_start:
+    agrees = (replayer.offsets(right) <= 1)[replayer.visited]
+    if not replayer.knows_start and agrees.mean() < 0.5:
         yield "The starting table is unknown, and was taken to be 0. Give `start`."
     if replayer.lacks_last_action.any():
         yield f"The last action of an episode that was cut off is unknown. {suspects.TELL_LAST_ACTION}"

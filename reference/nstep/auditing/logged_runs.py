@@ -8,6 +8,7 @@ import numpy as np
 
 from nstep.auditing import final_table
 from nstep.auditing.claim import Claim
+from nstep.auditing.logs.digits import rounding_of
 from nstep.auditing.logs.steps import read_log
 from nstep.auditing.logs.tables import read_table
 from nstep.auditing.replaying import FinalTable
@@ -30,7 +31,7 @@ def audit_log(
     """What `nstep audit LOG` does. `start` is a number or a path."""
     if actions is not None and not 1 <= actions <= MOST_ACTIONS:
         raise InputError(f"actions: must be from 1 to {MOST_ACTIONS:,}, got {actions}")
-    final = _final_table(table, _start(start))
+    final = _final_table(table, start)
     policies = [policy for policy in (claim.target, claim.behaviour) if isinstance(policy, dict)]
     run = read_log(
         log, [*(key[-1] for p in policies for key in p), *range(actions or 0)], _needed(claim)
@@ -62,24 +63,20 @@ def _needed(claim: Claim) -> list[str]:
     return [name for name, is_needed in needs.items() if is_needed]
 
 
-def _start(start: str | None) -> Entries | float | None:
-    try:
-        return None if start is None else float(start)
-    except ValueError:
-        return _flat(read_table(Path(str(start))).entries)
-
-
 def _flat(entries: dict[Any, float]) -> Entries:
     return {as_key(entry): value for entry, value in entries.items()}
 
 
-def _final_table(path: Path | None, start: Entries | float | None) -> FinalTable:
-    if path is None:
-        return FinalTable({}, DOUBLE, start)
-    entries, rounding = map(_flat, read_table(path))
-    return FinalTable(
-        entries, _precision([*entries.values()], [*rounding.values()]), start, rounding
-    )
+def _final_table(path: Path | None, start: str | None) -> FinalTable:
+    """The rounding of a starting table counts for every entry."""
+    entries, rounding = map(_flat, read_table(path)) if path else ({}, {})
+    precision = _precision([*entries.values()], [*rounding.values()]) if entries else DOUBLE
+    try:
+        return FinalTable(entries, precision, None if start is None else float(start), rounding)
+    except ValueError:
+        starts, digits = read_table(Path(str(start)))
+    extra = rounding_of(np.array([*starts.values()])) and max(digits.values())
+    return FinalTable(entries, precision, _flat(starts), {k: x + extra for k, x in rounding.items()})
 
 
 def _precision(values: Any, rounding: Any) -> float:

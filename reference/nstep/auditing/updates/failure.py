@@ -20,8 +20,7 @@ from nstep.auditing.updates.review import Review, in_order, looks
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.suspects import suspects
 
-HYPOTHESES_TRIED = 4
-EFFORT = 10_000
+EFFORT = 5000
 """In updates, for each stage of the search for a name."""
 FEW = 10
 
@@ -29,29 +28,24 @@ FEW = 10
 def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | None:
     """Try the known faults, other settings than the stated ones, and then two at once."""
     settings = near[0].settings
-    with _limited(history):
-        fits = (search.faults(history, hypothesis) for hypothesis in near[:HYPOTHESES_TRIED])
-        found = next(filter(None, fits), [])
+    found: list[Review] = []
+    for hypothesis in near:
+        with history.limited(EFFORT):
+            found = found or search.faults(history, hypothesis)
     loose = [
         h
         for stated in _loosened(history.stated)
         for h in search.hypotheses(history, stated, every_n=True)
     ]
-    with _limited(history):
+    with history.limited(EFFORT):
         other = search.right_fit(history, loose, history.learning, plain=bool(found))
-    with _limited(history):
+    if other and other.telling <= 2 * len(search.free_numbers(other.history, other.settings)) + 4:
+        other = None  # So few updates fit almost any settings.
+    with history.limited(EFFORT):
         found = found or list(filter(None, [other])) or search.pairs(history, settings)
         if not found and (own := [h for h in loose if h.settings.id == settings.id]):
             found = search.faults(history, search.nearest(history, own[:2])[0], varying=False)
     return named_failure(history, found, near[0], other) if found else None
-
-
-@contextmanager
-def _limited(history: History) -> Iterator[None]:
-    """The verdict is settled, so the search for a name may give up."""
-    history.most_effort = history.effort + EFFORT + 3 * sum(e.seen for e in history.learning)
-    yield
-    history.most_effort = math.inf
 
 
 def _loosened(stated: Settings) -> Iterator[Settings]:
@@ -148,7 +142,7 @@ def _with_evidence(history: History, settings: Settings, audit: Audit) -> tuple[
 def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit:
     """Without a formula, it fails only if nothing that is unknown could account for it."""
     reports = []
-    for settings, _ in near[:HYPOTHESES_TRIED]:
+    for settings, _ in near:
         summary = f"Your updates are not those of {settings.described()}, and no known bug fits."
         audit, is_linear = _with_evidence(history, settings, Audit.of(history.run, "fail", summary))
         reports.append((settings, audit, is_linear))
@@ -167,7 +161,7 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
         remedy = f"Your {SYMBOLS[name]} seems to change at every step. Keep it fixed in an episode."
     elif varying and not (strays or audit.formulas):
         remedy = f"To settle it, give `{varying[0]}`, which varies."
-    elif not (is_linear or strays or is_rare) and (unknown := _unknown(history)):
+    elif not (is_linear or strays or is_rare) and (unknown := _unknown(history, seen)):
         remedy = f"To settle it, give {' and '.join(unknown)}."
     else:
         return replace(audit, **settings.as_found())
@@ -179,7 +173,7 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
     )
 
 
-def _unknown(history: History) -> list[str]:
+def _unknown(history: History, seen: Review) -> list[str]:
     """What can't be found. Code whose actions follow its table has no fixed policy."""
     stated = history.stated
     findable = {"`alpha`", "`gamma`"}
@@ -189,7 +183,7 @@ def _unknown(history: History) -> list[str]:
         findable.add("`algorithm`")
     unknown = [name for name in stated.lacks() if name not in findable]
     unknown += ["any fixed `target` and `behaviour`"] * ("`algorithm`" in unknown)
-    return unknown + ["`start`"] * (history.hides_starts and not history.sightings.is_whole)
+    return unknown + ["`start`"] * (history.hides_starts and not history.sightings.is_whole and seen.telling < len(seen.wrong))
 
 
 def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> str | None:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -79,6 +80,13 @@ class History:
         """How many updates have been recomputed, and when a search for a name should give up."""
         self.episodes = list(self._episodes())
         self.learning = [episode for episode in self.episodes if episode.learns]
+
+    @contextmanager
+    def limited(self, effort: int) -> Iterator[None]:
+        """Let searches give up after this effort, beyond a few passes over the run."""
+        self.most_effort = self.effort + effort + 3 * sum(e.seen for e in self.learning)
+        yield
+        self.most_effort = math.inf
 
     def value(self, entry: int, clock: int, unseen: float) -> float:
         """An entry as it stood at a look. `unseen` is the start of those whose start is unknown."""

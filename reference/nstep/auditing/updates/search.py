@@ -25,6 +25,8 @@ AFTER_THE_EPISODE = 2**40
 LIKELY_N = (3, 4, 2, 1, 5, 8, 6, 10, 16, 7, 9, 12, 15, 20, 32, 50, 64, 100)
 SAMPLE = 24
 SAMPLE_STEPS = 500
+GUESSING = 30_000
+"""The most effort for the algorithms whose b must be guessed, in updates."""
 LOADING = 50
 """The effort of loading a faulty copy of the specification, in updates."""
 
@@ -167,7 +169,8 @@ def guessed_fit(history: History, nearest: Settings) -> Review | None:
     kept = [h for h in guessed if (h.settings.n, h.settings.delay) in timings]
     if history.layout.lag is None and not stated.n and "n" in _hints(history):
         kept += hypotheses(history, stated, every_n=True)[: len(LIKELY_N)]
-    return right_fit(history, kept, history.learning)
+    with history.limited(GUESSING):
+        return right_fit(history, kept, history.learning)
 
 
 def _middles(history: History) -> list[Episode]:
@@ -179,11 +182,13 @@ def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
     """The hypotheses, and then the same with a step size like 1/N, or with starts that vary."""
     yield from candidates
     yield from filter(None, map(_counting, candidates))
-    for counts_visits, (settings, free) in product((False, True), candidates[:4]):
-        if "alpha" in free or (counts_visits and "decay" in settings.numbers):
-            numbers = ONE_OVER_N if "alpha" in free else {}
-            counting = replace(settings.with_numbers(numbers), counts_visits=counts_visits)
-            yield Hypothesis(counting, tuple(dict.fromkeys([*numbers, *free])))
+    for settings, free in candidates[:4]:
+        counting = settings.with_numbers(ONE_OVER_N if "alpha" in free else {})
+        if "decay" in counting.numbers:
+            yield Hypothesis(replace(counting, counts_visits=True), free)
+        if "alpha" in free:
+            yield Hypothesis(counting.with_numbers({"decay": 0.2}), ("decay", *free))
+            yield Hypothesis(counting, ("power", *free))
     for settings, free in candidates:
         if "start" in free:
             yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
@@ -208,12 +213,20 @@ def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothes
                 ),
             )
         ]
-    timings = _timings(history, history.stated)[:5]
-    likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or candidates
+    timings = _timings(history, history.stated)
+    hinted = [timing for timing in timings if timing[0] == np.max(_hints(history).get("n", 0))]
+    timings = hinted or timings[: 1 if history.layout.lag is not None else 4]
+    likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or list(candidates)
     likely = [h for h in likely if _uses_all_stated(history.stated, h.settings.algorithm)] or likely
+    likely = [h for h in likely if "epsilon" in h.free or not _is_guessed_greedy(history, h.settings)]
     likely += [*filter(None, map(_counting, likely))]
     scored = [_nearest(history, hypothesis) for hypothesis in likely]
-    return [hypothesis for _, hypothesis in sorted(scored, key=lambda pair: pair[0])]
+    scored.sort(key=lambda pair: pair[0])
+    return [hypothesis for score, hypothesis in scored[:6] if score <= scored[0][0] + 0.15]
+
+
+def _is_guessed_greedy(history: History, settings: Settings) -> bool:
+    return "epsilon" in free_numbers(history, settings) and not np.any(settings.numbers["epsilon"])
 
 
 def _uses_all_stated(stated: Settings, algorithm: Algorithm) -> bool:
@@ -234,23 +247,18 @@ def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesi
         parts = (part[: len(unhinted) + 1] for part in (quickest[::-3], ends) if part)
         if {"alpha", "gamma"} & {*unhinted}:
             guessed = estimates(history, settings, every)
-            trials += [settings.with_numbers({k: e[k] for k in e if k in free}) for e in guessed]
-        trials += [solve(history, trials[-1], unhinted, part)[0] for part in parts]
+            trials[:0] = [settings.with_numbers({k: e[k] for k in e if k in unhinted}) for e in guessed]
+        trials += [solve(history, trials[0], unhinted, part)[0] for part in parts]
 
-    def distance(trial: Settings) -> float:
-        """About how many digits the updates are off by. A fit can be exact in a few by force."""
+    def share_right(trial: Settings) -> float:
+        """A fit can be exact in a few entries by force."""
         errors, tolerances = np.abs(errors_at(history, trial, sample))
-        misfits = np.nan_to_num(errors / np.maximum(tolerances, 1e-300), nan=np.inf).clip(1, 1e7)
-        is_round = all(
-            round(float(np.ravel(trial.numbers[k])[0]), 4) == np.ravel(trial.numbers[k])[0]
-            for k in free
-        )
-        return float(np.log10(np.sort(misfits)[len(free) :]).sum() / max(len(misfits), 1)) + 0.5 * (
-            not is_round
-        )
+        forced = 0 if trial is settings else len(unhinted)
+        return max(np.count_nonzero(errors <= tolerances) - forced, 0) / max(len(errors), 1)
 
-    distances = list(map(distance, trials))
-    return min(distances), Hypothesis(trials[distances.index(min(distances))], free)
+    shares = list(map(share_right, trials))
+    best = shares.index(max(shares))
+    return -round(shares[best], 1), Hypothesis(trials[best], free)
 
 
 def _spread(found: list[Comparison]) -> list[Comparison]:
@@ -275,7 +283,8 @@ def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> li
     settings = settings.with_numbers({k: float(np.ravel(settings.numbers[k])[-1]) for k in free})
     search = fit_schedules if varying else fit
     trials = (replace(settings, suspect=suspect) for suspect in known_faults(settings))
-    return list(filter(None, (search(history, t, free, history.learning) for t in trials)))
+    fits = (search(history, trial, free, history.learning) for trial in trials)
+    return [found for found in fits if found and found.telling > len(free)]
 
 
 def pairs(history: History, settings: Settings) -> list[Review]:
