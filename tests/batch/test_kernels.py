@@ -62,6 +62,7 @@ def test_a_kernel_takes_over_once_the_calls_have_cost_enough(compiled, monkeypat
         ("tree-backup-return", 3, "time-major", 2, False),
         ("q-sigma-return", 3, "rows", None, True),
         ("retrace", 12, "time-major", None, False),
+        ("retrace", 3, "strided", None, False),
     ],
 )
 def test_each_return(algorithm, rows, layout, n, masked, only_compiled):

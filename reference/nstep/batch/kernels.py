@@ -91,8 +91,10 @@ def turned(operands: tuple[Any, ...]) -> tuple[Any, ...]:
 def _on_rows(recursion: Recursion, operands: Any, n: int, steps: int, width: int) -> Run:
     """`prepare`, for arrays with two axes whose columns are evenly spaced."""
     shape, dtype, two = operands[2].shape, operands[2].dtype, len(recursion.results) == 2
-    (way, stride), spacing = _way(n, width), _spacing(operands)
+    spacing = _spacing(operands)
     assert spacing is not None
+    # Columns with gaps are slow to read, and the other ways read them again for the results.
+    way, stride = _way(n, width, one_pass=spacing != 1 and bool(recursion.results))
     key = recursion, way, stride, spacing, dtype, tuple(map(type, operands))
     if key not in _kernels:
         from nstep.batch.loops import build
@@ -115,13 +117,13 @@ def _on_rows(recursion: Recursion, operands: Any, n: int, steps: int, width: int
     return two_results if two else one_result
 
 
-def _way(n: int, width: int) -> tuple[str, int]:
+def _way(n: int, width: int, one_pass: bool) -> tuple[str, int]:
     """The function of `loops` for streams that lie `width` side by side, and its stride."""
     if n:
         return "in_windows", 0
     if width >= WIDE:
         return "line_by_line", 0
-    if width % 4 == 0:
+    if one_pass or width % 4 == 0:
         return "directly", width
     stride = width
     while stride % 16 and stride < WIDE // 2:

@@ -57,7 +57,7 @@ def line_by_line(plan: Plan, tile: Tile, buffers: Any) -> bool:
 
 @compiled
 def directly(plan: Plan, tile: Tile, buffers: Any) -> bool:
-    """For a few streams side by side, if they fill a vector. `plan.stride()` is their number."""
+    """In one pass: best if the streams side by side, `plan.stride()` of them, fill a vector."""
     _carry(plan, tile, buffers[0], buffers[0])
     return each(_advance, BACKWARD, plan, tile, tile.size, buffers[0])
 
