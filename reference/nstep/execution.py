@@ -27,6 +27,9 @@ class Learner(NamedTuple):
 
     algorithm: str
     spec: ModuleType = nstep.spec
+    checked: bool = False
+    """Whether compiled code checks every index and keeps rings at their exact size, which takes
+    several times as long. A patched copy needs that, unless it is known to index as it should."""
 
     def seconds(self, steps: float, terms: float, shape: tuple[int, ...]) -> float:
         """Roughly how long the interpreter takes over returns that have `terms` terms in all."""
@@ -81,7 +84,7 @@ def run(loop: Callable[..., Any], learner: Learner, *arguments: Any, seconds: fl
     if learner.expect(seconds):
         from nstep.compiled import kernels
 
-        if call := kernels.compiled_call(loop, learner.spec, learner.algorithm, arguments):
+        if call := kernels.compiled_call(loop, *learner, arguments):
             return call()
     copies: dict[int, Any] = {}
     learn = learner.spec.ALGORITHMS[learner.algorithm].learner()

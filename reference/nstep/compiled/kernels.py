@@ -16,12 +16,15 @@ from numba import NumbaError, typeof
 from numba.extending import overload
 
 import nstep.spec
-from nstep.compiled import callbacks, objects, rewriting, rings, specification
+from nstep.compiled import callbacks, narrow, objects, rewriting, rings, specification
 from nstep.compiled.caching import cached_jit
 
 log = logging.getLogger(__name__)
 
 _COMPILING = Lock()
+
+objects.compile_indexing(narrow.Shape)
+objects.compile_indexing(narrow.Table)
 
 
 class Arguments:
@@ -35,6 +38,8 @@ class Arguments:
         self.lines.append(f"return loop(learn, {', '.join(map(self._expression, arguments))})")
 
     def _expression(self, value: Any) -> str:
+        if isinstance(value, narrow.Narrow):
+            value = value.for_numba()
         if not hasattr(value, "__dict__"):
             self.leaves.append(value)
             return f"leaves[{len(self.leaves) - 1}]"
@@ -47,7 +52,11 @@ class Arguments:
 
 
 def compiled_call(
-    loop: Callable[..., Any], spec: ModuleType, algorithm: str, arguments: tuple[Any, ...]
+    loop: Callable[..., Any],
+    algorithm: str,
+    spec: ModuleType,
+    checked: bool,
+    arguments: tuple[Any, ...],
 ) -> Callable[[], Any] | None:
     """What calls `loop(learn, *arguments)` compiled, without the GIL.
 
@@ -56,7 +65,7 @@ def compiled_call(
     parts = Arguments(arguments)
     lines, classes, leaves = tuple(parts.lines), tuple(parts.classes), tuple(parts.leaves)
     with _COMPILING:
-        kernel = _kernel(loop, spec, algorithm, lines, classes, typeof(leaves))
+        kernel = _kernel(loop, algorithm, spec, checked, lines, classes, typeof(leaves))
     return kernel and partial(kernel, leaves)
 
 
@@ -68,13 +77,13 @@ def _entry(leaves: tuple[Any, ...]) -> Any:
 @cache
 def _kernel(
     loop: Callable[..., Any],
-    spec: ModuleType,
     algorithm: str,
+    spec: ModuleType,
+    checked: bool,
     lines: tuple[str, ...],
     classes: tuple[tuple[type, tuple[str, ...]], ...],
     leaves: Any,
 ) -> Any:
-    patched = spec is not nstep.spec
     if not specification.follows_text(spec):
         return None
 
@@ -84,18 +93,18 @@ def _kernel(
     @overload(rebuild_and_loop, strict=False)
     def generate(leaves: Any) -> Any:  # Numba calls this only if its cache has nothing.
         log.info("Compiling %s: a few seconds, the first time only", algorithm)
-        names = {f"class{i}": objects.constructor(*each, patched) for i, each in enumerate(classes)}
-        names |= {"loop": _known(loop), "learn": specification.learner(spec, algorithm)}
+        names = {f"class{i}": objects.constructor(*each, checked) for i, each in enumerate(classes)}
+        names |= {"loop": _known(loop), "learn": specification.learner(algorithm, spec, checked)}
         exec("\n    ".join([f"def {kernel.py_func.__qualname__}(leaves):", *lines]), names)
         return names[kernel.py_func.__qualname__]
 
     entry = FunctionType(_entry.__code__, globals() | {"rebuild_and_loop": rebuild_and_loop})
-    key = (loop.__qualname__, spec.__name__, algorithm, lines, classes, leaves)
+    key = (loop.__qualname__, spec.__name__, algorithm, checked, lines, classes, leaves)
     kernel = cached_jit(entry, *key, *_modules(loop, [cls for cls, _ in classes]), nogil=True)
     try:
         kernel.compile((leaves,))
     except NumbaError:
-        if not patched:
+        if spec is nstep.spec:
             raise
         return None
     return kernel
@@ -104,7 +113,7 @@ def _kernel(
 def _modules(loop: Callable[..., Any], classes: list[type]) -> list[ModuleType]:
     """All whose text a kernel is made from. The name of a patched copy stands for its own."""
     names = {loop.__module__, *(base.__module__ for cls in classes for base in cls.__mro__[:-1])}
-    machinery = [callbacks, objects, rewriting, rings, specification]
+    machinery = [callbacks, narrow, objects, rewriting, rings, specification]
     return [
         *machinery,
         *specification.modules_of(nstep.spec),

@@ -1,7 +1,4 @@
-"""Plain Python classes in compiled code: the attributes in a structref, the methods as written.
-
-A named tuple needs no structref, and so no allocation. Of its methods, only indexing is compiled.
-"""
+"""Plain Python classes in compiled code: the attributes in a structref, the methods as written."""
 
 import inspect
 import operator
@@ -15,6 +12,8 @@ from numba.extending import overload, overload_method
 
 from nstep.compiled.rewriting import rewritten
 
+INDEXING = ("__getitem__", "__setitem__")
+
 
 def compile_as(function: Any, implementation: Callable[..., Any], checked: bool) -> None:
     """Let compiled code call `function`, and run `implementation` for it."""
@@ -23,19 +22,36 @@ def compile_as(function: Any, implementation: Callable[..., Any], checked: bool)
 
 @cache
 def constructor(cls: type, fields: tuple[str, ...], checked: bool) -> Callable[..., Any]:
-    """What makes an instance from the values of `fields` in compiled code."""
-    if issubclass(cls, tuple):
-        _add_members(cls, types.BaseNamedTuple, checked)
-        return cls
+    """A function that makes an instance from the values of `fields`, in compiled code alone."""
     name = "_".join([*cls.__module__.split("."), cls.__name__, *["checked"] * checked])
     kind = structref.register(type(name, (types.StructRef,), {"preprocess_fields": _unliteral}))
-    _add_members(cls, kind, checked)
+    for method_name, method in inspect.getmembers(cls, inspect.isfunction):
+        choose = _choosing(method, lambda instance: isinstance(instance, kind))
+        if method_name in INDEXING:
+            overload(getattr(operator, method_name), **_options(checked))(choose)
+        elif not method_name.startswith("__"):
+            overload_method(kind, method_name, **_options(checked))(choose)
 
     def construct(*values: Any) -> Any:
         raise TypeError(f"only compiled code can make a {name}")
 
     structref.define_constructor(construct, kind, fields)
     return construct
+
+
+def compile_indexing(cls: type) -> None:
+    """Let compiled code index a named tuple by its own methods. It needs no allocation."""
+    for name in vars(cls).keys() & INDEXING:
+        choose = _choosing(vars(cls)[name], lambda x: getattr(x, "instance_class", None) is cls)
+        overload(getattr(operator, name), **_options(checked=False))(choose)
+
+
+def _choosing(method: Callable[..., Any], is_own: Callable[[Any], bool]) -> Callable[..., Any]:
+    @wraps(method)
+    def choose(instance: Any, *arguments: Any) -> Any:
+        return rewritten(method) if is_own(instance) else None
+
+    return choose
 
 
 def _options(checked: bool) -> dict[str, Any]:
@@ -51,19 +67,3 @@ def _options(checked: bool) -> dict[str, Any]:
 
 def _unliteral(kind: Any, fields: Any) -> Any:
     return tuple((name, types.unliteral(field)) for name, field in fields)
-
-
-def _add_members(cls: type, kind: type, checked: bool) -> None:
-    def choosing(method: Any) -> Callable[..., Any]:
-        @wraps(method)
-        def choose(instance: Any, *arguments: Any) -> Any:
-            own = isinstance(instance, kind) and getattr(instance, "instance_class", cls) is cls
-            return rewritten(method) if own else None
-
-        return choose
-
-    for name, method in inspect.getmembers(cls, inspect.isfunction):
-        if name in ("__getitem__", "__setitem__"):
-            overload(getattr(operator, name), **_options(checked))(choosing(method))
-        elif not name.startswith("__") and not issubclass(cls, tuple):
-            overload_method(kind, name, **_options(checked))(choosing(method))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nstep.compiled.objects import constructor
+from nstep.compiled.objects import compile_indexing, constructor
 
 
 class MaskedRing(NamedTuple):
@@ -25,23 +25,24 @@ class MaskedRing(NamedTuple):
         self.slots[np.uint64(t & self.mask)] = item
 
 
-def ring_makers(storage: ModuleType, patched: bool) -> dict[Any, Callable[[int], Any]]:
-    """What to compile for the two makers of rings. A patched copy gets its own `Ring`."""
+compile_indexing(MaskedRing)
+
+
+def ring_makers(storage: ModuleType, exact: bool) -> dict[Any, Callable[[int], Any]]:
+    """What to compile for the two makers of rings. An `exact` ring is the `Ring` of `storage`."""
     dtypes = {storage.index_ring: np.int64, storage.number_ring: np.float64}
-    makers = {f: _exact(storage.Ring, t) if patched else _masked(t) for f, t in dtypes.items()}
+    makers = {f: _exact(storage.Ring, t) if exact else _masked(t) for f, t in dtypes.items()}
     for function, maker in makers.items():  # The linker tells functions apart by name.
         maker.__qualname__ = f"{storage.__name__.replace('.', '_')}_{function.__name__}"
     return makers
 
 
 def _masked(dtype: Any) -> Callable[[int], Any]:
-    ring = constructor(MaskedRing, ("slots", "mask"), False)
-
     def make(size: int) -> Any:
         slots = 1
         while slots < size:
             slots *= 2
-        return ring(np.empty(slots, dtype), slots - 1)
+        return MaskedRing(np.empty(slots, dtype), slots - 1)
 
     return make
 

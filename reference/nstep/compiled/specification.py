@@ -28,23 +28,22 @@ def follows_text(spec: ModuleType) -> bool:
 
 
 @cache
-def learner(spec: ModuleType, algorithm: str) -> Callable[..., None]:
+def learner(algorithm: str, spec: ModuleType, checked: bool) -> Callable[..., None]:
     """The function that learns from one episode, made known to numba with all that it calls."""
-    _register(nstep.spec)  # The worlds call it, whichever copy learns.
-    _register(spec)
+    _register(nstep.spec, False)  # The worlds call it, whichever copy learns.
+    _register(spec, checked)
     learn: Callable[..., None] = spec.ALGORITHMS[algorithm].learner()
     if learn.__closure__:
         # Closures of one function share a name, and the linker would take them for the same.
         learn.__qualname__ += "_" + algorithm.replace("-", "_")
-        compile_as(learn, learn, spec is not nstep.spec)
+        compile_as(learn, learn, checked)
     return learn
 
 
 @cache
-def _register(spec: ModuleType) -> None:
-    patched = spec is not nstep.spec
-    makers = ring_makers(spec.storage, patched)
+def _register(spec: ModuleType, checked: bool) -> None:
+    makers = ring_makers(spec.storage, checked)
     for module in modules_of(spec):
         for function in filter(inspect.isfunction, vars(module).values()):
             if function.__module__ == module.__name__:
-                compile_as(function, makers.get(function, function), patched)
+                compile_as(function, makers.get(function, function), checked)

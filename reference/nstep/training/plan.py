@@ -46,6 +46,7 @@ class Plan:
     target: Greedy | Floats | None
     initial: Floats
     spec: ModuleType = nstep.spec
+    """Experiments put a patched copy here. Its indices aren't checked."""
 
     @property
     def episodes(self) -> int:

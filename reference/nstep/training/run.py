@@ -10,6 +10,7 @@ import numpy as np
 
 from nstep import execution
 from nstep.compiled.in_python import InPython
+from nstep.compiled.narrow import Narrow
 from nstep.training.loop import Ledger, Tape, play
 from nstep.training.plan import Plan
 from nstep.training.result import Result, RewardsSeen
@@ -20,6 +21,7 @@ from nstep.worlds.simulation import Constant, Sampler, Uniform
 if TYPE_CHECKING:
     from nstep.worlds.gym import GymWorld
 
+FEW_ACTIONS = 16
 CHUNK = 2**21
 """In steps × n: about a tenth of a second."""
 FIRST_SLOW_CHUNK = 2**13
@@ -40,8 +42,10 @@ class Run:
         self._log: list[Episodes] | None = [] if log else None
         world_seed, action_seed = np.random.SeedSequence(plan.seed, spawn_key=[number]).spawn(2)
         self._world = _seeded(world, world_seed, plan.step_cap)
-        b, b_epsilons = self._learner.policy(plan.behaviour, self.table, plan.episodes)
-        self._pi, pi_epsilons = self._learner.policy(plan.target, self.table, plan.episodes)
+        few_actions = self.table.ndim == 2 and world.actions <= FEW_ACTIONS
+        self._table = self.table.view(Narrow) if few_actions else self.table
+        b, b_epsilons = self._learner.policy(plan.behaviour, self._table, plan.episodes)
+        self._pi, pi_epsilons = self._learner.policy(plan.target, self._table, plan.episodes)
         self._b = Sampler(b, Uniform(np.random.default_rng(action_seed)), Constant(0.0))
         self._b.chosen_probability = self._b.chosen_sigma = 1.0  # Compiled, they keep their type.
         outcomes: list[Any] = [np.zeros(plan.episodes, kind) for kind in (float, int, bool)]
@@ -81,7 +85,7 @@ class Run:
             budget = min(budget, max(FIRST_SLOW_CHUNK, self._steps // 4))
         slots = 0 if self._log is None else budget + plan.step_cap + 1
         tape = Tape(self._world, self._b, slots)
-        learning = (tape, self.table, self._pi, n, plan.gamma, self._ledger)
+        learning = (tape, self._table, self._pi, n, plan.gamma, self._ledger)
         chunk = partial(execution.run, play, self._learner, *learning, first, until, budget)
         prompt = in_python or plan.step_cap * n <= LONG_EPISODE
         self.done = chunk() if prompt else _interruptibly(chunk)

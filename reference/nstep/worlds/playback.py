@@ -121,11 +121,12 @@ def replay(
     table = table if isinstance(table, ArrayTable) else ArrayTable(table)
     target = target if algorithm_called(algorithm).needs_target else None
     _check(algorithm, episodes, table.shape, target, behaviour)
-    learner, count = execution.Learner(algorithm, spec), len(episodes)
+    patched = spec is not nstep.spec
+    learner, count = execution.Learner(algorithm, spec, checked=patched), len(episodes)
     pi, epsilons = learner.policy(target, table, count)
     b, b_epsilons = learner.policy(behaviour, table, count)
     lengths = episodes.lengths
-    longest = lengths + (1 if spec is nstep.spec else SPARE_WINDOW)
+    longest = lengths + (SPARE_WINDOW if patched else 1)
     windows = np.minimum(longest, min(checked("n", Count, n), longest.max(initial=0)))
     seconds = learner.seconds(lengths.sum(), lengths @ np.minimum(lengths, windows), table.shape)
     each = (windows, np.full(count, alpha, float), epsilons, b_epsilons, np.full(count, endings))
