@@ -154,13 +154,15 @@ def test_one_wrong_number_fails_and_accuses_no_known_bug(spoil):
     assert "advantages[1000, 3]: expected" in str(report)
 
 
-def test_normalised_advantages_and_the_wrong_axis():
-    fields = collected("SameStep")
+@pytest.mark.parametrize("autoreset", ["NextStep", "SameStep"])
+def test_normalised_advantages_and_the_wrong_axis(autoreset):
+    fields = collected(autoreset)
     for advantages, verdict in (gae_loop(fields), "PASS"), (gae_loop(fields, decay=LAM), "FAIL"):
         report = check(fields, advantages=(advantages - advantages.mean()) / advantages.std())
         assert report.verdict == verdict
         assert "normalised" in str(report)
-    assert "other axis" in str(check(fields, advantages=gae_loop(fields), time_axis=1))
+    unmasked = fields | {"mask": None}
+    assert "other axis" in str(check(unmasked, advantages=gae_loop(fields), time_axis=1))
 
 
 def test_float32_passes_on_long_episodes_and_half_precision_is_inconclusive():

@@ -93,10 +93,8 @@ class _Answer:
         shift = rollout.fields["values"] if (name, rollout.algorithm) == ("returns", "gae") else 0
         answer = cls(rollout, name, yours - shift, shift, normalised=False)
         counted, right = yours[rollout.kept], rollout.right[rollout.kept]
-        standard = np.allclose(
-            [counted.mean(), counted.std()], [0, 1], atol=1e-3, rtol=1 / counted.size
-        )
-        if name == "advantages" and standard and counted.size > 2 and answer.wrong.any():
+        standard = _is_standard(counted) or _is_standard(yours)  # Masked steps may have counted.
+        if name == "advantages" and standard and answer.wrong.any():
             restored = (yours - counted.mean()) / counted.std() * right.std() + right.mean()
             return cls(rollout, name, restored, shift, normalised=True)
         return answer
@@ -110,6 +108,11 @@ class _Answer:
         text = "\n\n".join([*sections[:-1], f"{verdict}: {sections[-1]}"])
         arrays = map(self.rollout.as_given, (expected, self.wrong))
         return RolloutReport(verdict, text, *arrays, **found)
+
+
+def _is_standard(x: Array) -> bool:
+    """Whether the mean is 0 and the standard deviation 1, by either of its two formulas."""
+    return x.size > 2 and np.allclose([x.mean(), x.std()], [0, 1], atol=1e-3, rtol=1 / x.size)
 
 
 def _success(answers: list[_Answer]) -> RolloutReport:
@@ -162,7 +165,7 @@ def _bootstraps_after_resets(rollout: Rollout) -> bool:
         return False
     limits = (rollout.ends & ~rollout.fields["terminated"])[:, :-1] & rollout.kept[:, 1:]
     stored, after = rollout.fields["next_values"][:, :-1][limits], values[:, 1:][limits]
-    return bool(limits.any() and (stored == after).all() and np.ptp(values[rollout.kept]) > 0)
+    return bool(limits.any() and np.allclose(stored, after) and np.ptp(values[rollout.kept]) > 0)
 
 
 def _stated(**arguments: Any) -> dict[str, Any]:
