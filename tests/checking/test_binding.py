@@ -127,6 +127,11 @@ def test_whitening_hides_no_formula(decay):
     assert whitened.diagnoses == plain.diagnoses
 
 
+def test_nor_a_name_where_nothing_is_discounted(tmp_path):
+    function = edited("tokens", "ahead + lam * carry", "ahead + carry", tmp_path)
+    assert "batch-lambda-ignored" in nstep.check(function).diagnoses
+
+
 def flag_of_next_index(rewards, values, dones, last_value, gamma, lam):
     alive = 1 - np.vstack([dones[1:], 0 * dones[0]])
     ahead = np.vstack([values[1:], last_value])

@@ -41,7 +41,7 @@ class Report(Verdict, Displayed):
             self.binding(),
             self.diagnosis(),
             *map(self.detail, [*self._failures()[:shown], *self._errors()[:shown]]),
-            self._table("algorithm", self.by_algorithm()),
+            "" if self.subject.algorithms else self._table("algorithm", self.by_algorithm()),
             self._table("tag", self.by_tag())
             if self.counts["failed"] and not self.formulas
             else "",

@@ -50,8 +50,8 @@ def unwhitened(y: Any, row: Row, right: Any) -> Any:
         terms = np.stack([right[judged], np.ones(judged.sum())], axis=1)
         scale, shift = np.linalg.lstsq(terms, y[judged], rcond=None)[0]
         return (y - shift) / (abs(scale) or 1)
-    # Near c = 1 the known steps say little of the shift, so they only have to allow the right one.
-    shift = np.mean((y - scale * right)[judged])
+    # Near c = 1 the known steps say little of the shift. Then the last result is taken to be right.
+    shift = (y - scale * right)[judged][-1]
     if abs(constant - (1 - c) * shift) > rounding and c != 1:
         shift = constant / (1 - c)
     return (y - shift) / scale
