@@ -167,7 +167,8 @@ def _step_by_step(maps: Callable[[Step, Array], Map], step: Step, mask: Array, a
         X = apply(a, c, X)
         return X, X
 
-    X = jax.lax.scan(back, xp.zeros_like(columns[-1][0]), columns, reverse=True)[1]
+    after_the_end = xp.zeros_like(xp.take(step.R, 0, axis=axis))
+    X = jax.lax.scan(back, after_the_end, columns, reverse=True)[1]
     return xp.moveaxis(X, 0, axis)
 
 
