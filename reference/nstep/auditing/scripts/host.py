@@ -153,7 +153,10 @@ class Host:
         run, found = self._pace.most_revealing(self.tape)
         if not found:
             summary = "No table was seen to learn from the steps."
-            hint = "If your code has one, name its variable, as in `--table agent.Q`."
+            hint = (
+                "If your code has one, name its variable, as in `--table agent.Q`. It must be "
+                "indexed by the states that `step` gives, so bin them inside the environment."
+            )
             return Audit.of(run, "inconclusive", summary, hint)
         for layout in found if has_ended else ():
             _doubt_last_look(run, layout, crashed)

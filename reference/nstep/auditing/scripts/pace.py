@@ -10,9 +10,10 @@ from nstep.auditing.run import Run
 from nstep.auditing.updates.layout import Layout, layouts
 from nstep.auditing.watching.tape import Tape
 
-ENOUGH_UPDATES = 2000
-ENOUGH_EPISODES = 10
-MOST_STEPS = 10_000
+FEWEST_STEPS, MOST_STEPS = 2000, 15_000
+"""Short episodes and time limits may come late, so a quick script is watched for longer."""
+SECONDS = 1.0
+"""Of the processor's time, after which the fewest steps are enough."""
 SWEEP_STEPS = 30_000
 """How long to wait for a more revealing table."""
 
@@ -23,28 +24,32 @@ class Pace:
     def __init__(self, n: int | None, seconds: float) -> None:
         """`n` is the stated one, and `seconds` the most to wait for a slow script."""
         self._n, self._deadline = n, time.monotonic() + seconds
-        self._next_check, self._last_step = ENOUGH_UPDATES, MOST_STEPS
-        self._hurried, self._sweep_ends = 0, 0
+        self._next_check, self._since = FEWEST_STEPS, (0, 0.0)
+        self._hurried = self._sweep_ends = 0
 
     def has_seen_enough(self, tape: Tape) -> bool:
         """Call this before each step."""
         watcher, clock = tape.watcher, len(tape.rewards)
+        if not (clock and watcher.watching):
+            self._since = clock, time.process_time()
         if not watcher.watching:
             self._hurried += 1
             watcher.next_sample = min(watcher.next_sample, clock + 2 + self._hurried // 4)
-            self._next_check, self._last_step = clock + 50, clock + MOST_STEPS
-            return max(clock, self._hurried) > self._sweep_ends
-        if clock >= self._next_check:
-            run, found = self.most_revealing(tape)
-            reveals = bool(found) and self._reveals(found[0]) == 2
-            is_enough = clock >= self._last_step or (bool(found) and _is_enough(run, found[0]))
-            self._next_check = clock + ENOUGH_UPDATES // 2
+            self._next_check = clock + 50
+            if max(clock, self._hurried) > self._sweep_ends:
+                return True
+        elif clock >= self._next_check:
+            steps, seconds = clock - self._since[0], time.process_time() - self._since[1]
+            is_enough = steps >= MOST_STEPS or (steps >= FEWEST_STEPS and seconds > SECONDS)
+            self._next_check = clock + FEWEST_STEPS // 2
             watcher.until = self._next_check + 1
-            if not reveals and (is_enough or self._sweep_ends):
+            found = self.most_revealing(tape)[1]
+            has_retired = any(x.sightings.spans[-1][1] < clock for x in found)
+            if found and self._reveals(found[0]) == 2:
+                return is_enough or (has_retired and steps >= FEWEST_STEPS and found[0].hits > 500)
+            if is_enough or has_retired or self._sweep_ends:
                 watcher.until, self._sweep_ends = clock, self._sweep_ends or clock + SWEEP_STEPS
-                return clock > self._sweep_ends
-            return is_enough
-        return time.monotonic() > self._deadline
+        return time.monotonic() > self._deadline or clock > self._sweep_ends + MOST_STEPS > MOST_STEPS
 
     def most_revealing(self, tape: Tape) -> tuple[Run, list[Layout]]:
         """The run, and the layouts of the tables that learnt beside the most revealing one."""
@@ -62,12 +67,3 @@ class Pace:
         if layout.lag is None:
             return 2
         return min(layout.lag, 2) if self._n is None else 2 * (layout.lag + 1 == self._n)
-
-
-def _is_enough(run: Run, layout: Layout) -> bool:
-    changes = sum(map(len, layout.sightings.changes.values()))
-    return (
-        changes >= 0.9 * ENOUGH_UPDATES
-        and len(run.stop) > ENOUGH_EPISODES
-        and bool(run.terminated.any())
-    )

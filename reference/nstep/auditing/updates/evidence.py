@@ -7,13 +7,10 @@ from textwrap import fill
 from nstep.auditing.report import WIDTH
 from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import TIE
-from nstep.auditing.updates.formula import in_symbols, right_terms, window_of
+from nstep.auditing.updates.formula import in_symbols, is_writable, right_terms, window_of
 from nstep.auditing.updates.history import History
 from nstep.auditing.updates.shadow import Comparison, Update
 from nstep.auditing.updates.terms import watched_values
-
-LONGEST_SHOWN = 12
-"""In terms."""
 
 
 def first_wrong(history: History, settings: Settings, look: Comparison) -> Iterator[str]:
@@ -49,13 +46,9 @@ def first_wrong(history: History, settings: Settings, look: Comparison) -> Itera
 def _arithmetic(
     history: History, settings: Settings, look: Comparison, update: Update
 ) -> Iterator[str]:
-    terms = (
-        right_terms(settings, window_of(settings, look, update))
-        if (settings.n or 1) <= LONGEST_SHOWN
-        else {}
-    )
-    if not 0 < len(terms) <= 2 * LONGEST_SHOWN:
+    if not is_writable(settings, window := window_of(settings, look, update)):
         return
+    terms = right_terms(settings, window)
     values = watched_values(history, settings, look, update)
     used = {"α": update.alpha, "γ": float(settings.numbers["gamma"])}
     used |= {name: values[name] for term in terms for name in term}

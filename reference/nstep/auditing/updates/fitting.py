@@ -15,7 +15,7 @@ from nstep.auditing.updates.shadow import Comparison, Shadow
 
 GUESSES = {"alpha": 0.3, "gamma": 0.93, "epsilon": 0.15, "behaviour_epsilon": 0.35, "sigma": 0.45}
 UNBOUNDED = ("start", "decay", "power")
-NUDGE = 1e-6
+NUDGE = 1e-4
 ROUNDS = 6
 WAYS_TRIED = 4
 CHOICES_TRIED = 12
@@ -130,7 +130,7 @@ def _gauss_newton(
     x = np.array([settings.numbers[name] for name in free])
     now, size = errors(x), np.inf
     weights = 1 / np.maximum(now[1], 1e-300)
-    while 1e-3 < (norm := np.linalg.norm(now[0] * weights)) < 0.8 * size:
+    while 1e-2 < (norm := np.linalg.norm(now[0] * weights)) < 0.8 * size:
         slopes = np.array([errors(x + NUDGE * unit)[0] - now[0] for unit in np.eye(len(x))]) / NUDGE
         slopes = np.nan_to_num(slopes * weights, posinf=0, neginf=0)
         step = np.linalg.lstsq(slopes.T, -now[0] * weights, rcond=1e-7)[0]

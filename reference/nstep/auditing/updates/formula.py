@@ -21,7 +21,6 @@ from nstep.checking.formulas.naming import Namer
 ROWS = 150
 SPARE_ROWS = 2
 """A formula must hold for this many more updates than it has weights to fit."""
-LONGEST_WINDOW = 32
 REWRITES: list[tuple[str, Any]] = [
     (r"ρ_(\d+)", r"π(A_\1|S_\1)"),
     (r"ρ_\d+", ""),
@@ -66,6 +65,11 @@ def window_of(settings: Settings, look: Comparison, update: Update) -> Window:
     if update.tau + n < e.T or not (e.terminated or e.truncated or update.tau + n > e.T):
         return Window("", n)
     return Window("terminal" if e.terminated else "cut off by a time limit", e.T - update.tau)
+
+
+def is_writable(settings: Settings, window: Window) -> bool:
+    """Whether its formula is short enough to read. With σ it doubles at each step."""
+    return window.rewards <= (3 if settings.algorithm.needs_sigma else 16)
 
 
 def right_terms(settings: Settings, window: Window) -> dict[Term, float]:
@@ -136,7 +140,7 @@ def _samples(
             is_seen = (
                 entries.count(update.entry) == 1 and update.alpha and update.entry in look.errors
             )
-            if is_seen and window.rewards <= LONGEST_WINDOW and len(kinds[window]) < ROWS:
+            if is_seen and is_writable(settings, window) and len(kinds[window]) < ROWS:
                 change = (look.observed.get(update.entry, update.old) - update.old) / update.alpha
                 tolerance = look.errors[update.entry][1] / update.alpha + SINGLE_PRECISION * abs(
                     change

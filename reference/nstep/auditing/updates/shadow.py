@@ -199,7 +199,7 @@ class Shadow:
         tolerance += 4 * sightings.precision * (size + abs(new)) + sightings.rounding * (3 + self.n)
         self._slack += tolerance
         self._is_blind |= not math.isfinite(size)
-        self._written[entry], self._size = (new, self._slack), 0.0
+        self._written[entry], self._rounded[entry], self._size = (new, self._slack), new, 0.0
         self._close_update(entry, new)
 
     def copy(self) -> Any:
@@ -215,8 +215,8 @@ class Shadow:
     # Comparing
 
     def _value(self, entry: int) -> float:
-        if entry in self._written:
-            return self._written[entry][0]
+        if entry in self._rounded:
+            return self._rounded[entry]
         return self.history.value(entry, self.episode.first + self._look, self._unseen)
 
     def _close_update(self, entry: int, new: float) -> None:
@@ -225,7 +225,7 @@ class Shadow:
         due = min(self.t + self.settings.delay, e.T)
         seen = self.history.value(entry, e.first + due, self._unseen)
         if agrees := abs(seen - new) <= self._slack:
-            self._written[entry] = seen, self._slack
+            self._rounded[entry] = seen
         if self._remaining is not None and due >= self._target.look:
             self._remaining[entry] -= 1
             if not self._remaining[entry] and not (
@@ -282,6 +282,7 @@ class Shadow:
 
     def _forget(self) -> None:
         self._written: dict[int, tuple[float, float]] = {}
+        self._rounded: dict[int, float] = {}
         self._updates: list[Update] = []
         self._size, self._slack, self._is_blind = 0.0, 0.0, False
         self._earlier_choices = len(self.choices.made)
