@@ -121,7 +121,7 @@ def _unknowns(replayer: Replayer, right: Floats) -> Iterator[str]:
     if not replayer.knows_start and agrees.mean() < 0.5:
         yield "The starting table is unknown, and was taken to be 0. Give `start`."
     if replayer.lacks_last_action.any():
-        yield f"The last action of an episode that was cut off is unknown. {suspects.TELL_LAST_ACTION}"
+        yield f"The last action at a time limit is unknown. {suspects.TELL_LAST_ACTION}"
     weighs_actions = stated.algorithm.needs_target and stated.id != "expected-sarsa"
     if (
         weighs_actions

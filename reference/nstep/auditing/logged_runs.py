@@ -76,7 +76,9 @@ def _final_table(path: Path | None, start: str | None) -> FinalTable:
     except ValueError:
         starts, digits = read_table(Path(str(start)))
     extra = rounding_of(np.array([*starts.values()])) and max(digits.values())
-    return FinalTable(entries, precision, _flat(starts), {k: x + extra for k, x in rounding.items()})
+    return FinalTable(
+        entries, precision, _flat(starts), {k: x + extra for k, x in rounding.items()}
+    )
 
 
 def _precision(values: Any, rounding: Any) -> float:

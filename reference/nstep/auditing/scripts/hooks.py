@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from nstep.auditing.recorder import RecordedSteps
-from nstep.auditing.watching.frames import call_site
+from nstep.auditing.watching.frames import TABLE_NAME, call_site
 from nstep.auditing.watching.tape import Tape, outcome_of
 
 NOISE = 0.01
@@ -16,7 +16,7 @@ NOISE = 0.01
 
 
 class NoisyReward(float):
-    """A reward with noise in its sums. It compares as the exact one, so `reward == 1` still works."""
+    """A reward with noise in its sums. It compares as the exact one, as in `reward == 1`."""
 
     exact: float
 
@@ -44,6 +44,7 @@ class Hooks:
         self._is_stepping = self._awaits_reset = False
         self._latest: Any = None
         self._site: Any = None
+        self._evaluating: set[Any] = set()
         self._agents: set[type] = set()
         self._random = random.Random(0)
 
@@ -115,10 +116,13 @@ class Hooks:
 
     def _interrupts(self, site: Any) -> bool:
         """Whether other code steps another environment, to evaluate, in mid-episode."""
-        if site != self._site and self.tape.is_in_episode and self.tape.watcher.trackers:
-            return True
-        self._site = site
-        return False
+        watcher = self.tape.watcher
+        has_table = watcher.trackers or any(map(TABLE_NAME.search, watcher.live))
+        if site != self._site and self.tape.is_in_episode and has_table:
+            self._evaluating.add(site)
+        elif site not in self._evaluating:
+            self._site = site
+        return site in self._evaluating
 
     def _noted(self, env: Any, action: Any, result: Any, goes_on: bool) -> Any:
         if (outcome := outcome_of(result)) is None:

@@ -49,7 +49,9 @@ class Pace:
                 return is_enough or (has_retired and steps >= FEWEST_STEPS and found[0].hits > 500)
             if is_enough or has_retired or self._sweep_ends:
                 watcher.until, self._sweep_ends = clock, self._sweep_ends or clock + SWEEP_STEPS
-        return time.monotonic() > self._deadline or clock > self._sweep_ends + MOST_STEPS > MOST_STEPS
+        return (
+            time.monotonic() > self._deadline or clock > self._sweep_ends + MOST_STEPS > MOST_STEPS
+        )
 
     def most_revealing(self, tape: Tape) -> tuple[Run, list[Layout]]:
         """The run, and the layouts of the tables that learnt beside the most revealing one."""

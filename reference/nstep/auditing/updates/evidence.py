@@ -76,8 +76,8 @@ def impossible_action(history: History, stated: Settings) -> str | None:
             ):
                 run = history.run
                 return (
-                    f"The policy that you state can't have chosen action {run.actions[a]!r} in state "
-                    f"{run.states[s]!r}, at t = {t} of episode {run.names[e.number]}."
+                    f"The policy that you state can't have chosen action {run.actions[a]!r} in "
+                    f"state {run.states[s]!r}, at t = {t} of episode {run.names[e.number]}."
                 )
     return None
 

@@ -1,8 +1,6 @@
 """The report on a run that no right algorithm gives."""
 
-import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from textwrap import indent
 
@@ -183,7 +181,9 @@ def _unknown(history: History, seen: Review) -> list[str]:
         findable.add("`algorithm`")
     unknown = [name for name in stated.lacks() if name not in findable]
     unknown += ["any fixed `target` and `behaviour`"] * ("`algorithm`" in unknown)
-    return unknown + ["`start`"] * (history.hides_starts and not history.sightings.is_whole and seen.telling < len(seen.wrong))
+    return unknown + ["`start`"] * (
+        history.hides_starts and not history.sightings.is_whole and seen.telling < len(seen.wrong)
+    )
 
 
 def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> str | None:

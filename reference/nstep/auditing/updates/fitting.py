@@ -8,9 +8,9 @@ import numpy as np
 
 from nstep.auditing.run import Floats
 from nstep.auditing.settings import SCHEDULED, Settings
-from nstep.auditing.updates.choices import Choices, TieRule
+from nstep.auditing.updates.choices import Choices
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.review import Review, alternatives, review
+from nstep.auditing.updates.review import Review, alternatives, review, tie_rules
 from nstep.auditing.updates.shadow import Comparison, Shadow
 
 GUESSES = {"alpha": 0.3, "gamma": 0.93, "epsilon": 0.15, "behaviour_epsilon": 0.35, "sigma": 0.45}
@@ -111,8 +111,8 @@ def _ways(
     yield sample
     if settings.suspect or not any(look.is_open for look in sample):
         return
-    for rule in ("split", "last") if not settings.ties else ():
-        yield [replace(look, choices=Choices(TieRule(rule, rule))) for look in sample]
+    for rule in tie_rules(settings, max(sample, key=lambda look: look.is_open))[1:3]:
+        yield [replace(look, choices=Choices(rule)) for look in sample]
     simplest = sorted(sample, key=lambda look: (look.is_open, look.choice_count))[:count]
     tries = ([*filter(None, islice(alternatives(history, settings, c), 6))] for c in simplest)
     yield from map(list, islice(product(*tries), WAYS_TRIED))

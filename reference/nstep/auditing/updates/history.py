@@ -17,6 +17,7 @@ from nstep.auditing.suspects import joined
 from nstep.auditing.tables import Key, as_label, entry_name
 from nstep.auditing.updates.layout import Layout
 from nstep.faults.suspects import Suspect
+from nstep.worlds.playback import FINISHED, LEFT, LEFT_EARLY
 
 MASK = -1e6
 """A starting value this low stands for an action that the state doesn't have."""
@@ -126,6 +127,19 @@ class History:
             return f"the entry {as_label(self.keys[entry])!r}"
         state, action = divmod(entry, self.width)
         return entry_name(self.run.states[state], *[self.run.actions[action]] * self.by_action)
+
+    @cached_property
+    def leavings(self) -> tuple[int, ...]:
+        """The ways to leave an episode that hasn't ended, the likeliest first."""
+        left = [e for e in self.learning if e.seen == e.T and not (e.terminated or e.truncated)]
+        finished = sum(
+            self._visited[e.first + e.T - 1] in self.changes.get(e.first + e.T, ()) for e in left
+        )
+        return (
+            (FINISHED, LEFT, LEFT_EARLY)
+            if 3 * finished > 2 * len(left)
+            else (LEFT, FINISHED, LEFT_EARLY)
+        )
 
     @cached_property
     def hides_starts(self) -> bool:

@@ -3,11 +3,10 @@
 It is the one whose changed entries follow the visited ones, at a fixed lag or when an episode ends.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, product
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,13 +15,13 @@ import numpy as np
 from nstep.auditing import tables
 from nstep.auditing.run import Run
 from nstep.auditing.tables import Key, KeyOf, as_key
+from nstep.auditing.watching.frames import TABLE_NAME
 from nstep.auditing.watching.tracker import Sightings
 
 SAMPLE = 400
 """The number of looks that a layout is judged by."""
 LEAST_SHARE = 0.5
 LONGEST_ENCODED_LAG = 16
-TABLE_NAME = re.compile(r"(?i)(\b|_)(q|v|q?values?|[qv]_?(table|func\w*))(\b|_)")
 
 
 @dataclass(frozen=True)
@@ -72,6 +71,8 @@ def layouts(run: Run, seen: Sequence[Sightings]) -> list[Layout]:
     found = [layout for layout in direct if layout.share >= LEAST_SHARE]
     if not any(layout.is_named for layout in found):
         found += [layout for table, own in looks for layout in _encoded(run, table, own)]
+        flat = (_scored(run, t, own, *way) for t, own in looks for way in _flattened(run, t))
+        found += sorted((x for x in flat if x.share > 0.95), key=lambda x: x.share)[-1:]
     return sorted(found, key=_rank, reverse=True)
 
 
@@ -110,7 +111,7 @@ def _is_counter(table: Sightings) -> bool:
 def _scored(
     run: Run, table: Sightings, looks: list[_Look], by_action: bool, key_of: KeyOf
 ) -> Layout:
-    """The layout, with the lag that accounts for the most changes. A new entry may be a mere read."""
+    """With the lag that accounts for the most changes. A new entry may be a mere read."""
     lags: Counter[int | None] = Counter()
     visits: dict[Key, list[int]] = {}
     first = step = -1
@@ -160,6 +161,20 @@ def _encoded(run: Run, table: Sightings, looks: list[_Look]) -> Iterator[Layout]
             by_action = len({key_of(run.states[0], action) for action in run.actions}) > 1
             yield _scored(run, table, looks, by_action, key_of)
             return
+
+
+def _flattened(run: Run, table: Sightings) -> Iterator[tuple[bool, KeyOf]]:
+    """The usual ways to number the cells of a grid, for code whose updates come all at once."""
+    if not (table.start and _are_numbers([*map(as_key, run.states), (0, 0)])):
+        return
+    last = next(reversed(table.start))
+    for major, width in product((0, 1), range(2, 65)):
+        if isinstance(last[0], int) and (last[0] + 1) % width == 0:
+
+            def key_of(state: Any, action: Any, major: int = major, width: int = width) -> Key:
+                return state[major] * width + state[1 - major], *as_key(action) * (len(last) > 1)
+
+            yield len(last) > 1, key_of
 
 
 def _are_numbers(keys: list[Key]) -> bool:

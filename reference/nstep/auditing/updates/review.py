@@ -36,7 +36,9 @@ class Review:
     @property
     def holds(self) -> bool:
         """Whether nothing is wrong, and most is decided."""
-        return not self.wrong and len(self.undecided) <= self.telling / 2
+        return not self.wrong and len(self.undecided) <= self.telling / 2 + (
+            not self.settings.suspect
+        )
 
     def accept(self, look: Comparison) -> None:
         """Count a look that has no wrong entry."""
@@ -130,7 +132,7 @@ def alternatives(
     stored: dict[tuple[int, str], object] | None = None,
 ) -> Iterator[Comparison | None]:
     """The same look with the choices made in each way. The tie rules take turns."""
-    queue = [Choices(rule, (), stored) for rule in _tie_rules(settings, earlier)]
+    queue = [Choices(rule, (), stored) for rule in tie_rules(settings, earlier)]
     while queue:
         choices = queue.pop(0)
         yield Shadow(history, settings, earlier.episode, choices).repeat(earlier, gives_up)
@@ -142,11 +144,12 @@ def first_choices(settings: Settings) -> Choices:
     return Choices(TieRule(*[settings.ties or "drawn"] * 2))
 
 
-def _tie_rules(settings: Settings, look: Comparison) -> list[TieRule]:
+def tie_rules(settings: Settings, look: Comparison) -> list[TieRule]:
+    """Those that may make a difference to a look, the commonest first."""
     if settings.ties or not look.is_open:
         return [first_choices(settings).rule]
     algorithm, n = settings.algorithm, settings.n or 1
-    target = algorithm.needs_target and settings.target is None
+    target = algorithm.needs_target and settings.target is None and algorithm.id != "expected-sarsa"
     behaviour = algorithm.needs_behaviour and "behaviour_epsilon" in settings.numbers
     rules = [TieRule("drawn", "drawn")]
     if target or behaviour:

@@ -100,7 +100,7 @@ def latest(history: History) -> list[Episode]:
 
 
 def _policies(history: History, stated: Settings, algorithm: Algorithm) -> Iterator[Settings]:
-    """An unknown π is greedy or ε-greedy, an unknown b uniform or ε-greedy, and σ constant or 0 or 1."""
+    """Where unknown, π is greedy or ε-greedy, b uniform or ε-greedy, and σ constant or drawn."""
     if algorithm.needs_target and not stated.has_target:
         if algorithm.state_values:
             return
@@ -143,10 +143,13 @@ def right_fit(
     plain: bool = False,
 ) -> Review | None:
     """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
+    for settings, free in candidates:  # Mostly the hints are right as they are.
+        if free and (found := fit(history, settings, (), episodes[::-1])) and found.confirmed():
+            return found
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
     fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(candidates))
-    return next((found for found in fits if found and not _starts_from_0(found, episodes)), None)
+    return next((x for x in fits if x and not _starts_from_0(x, episodes)), None)
 
 
 def _starts_from_0(found: Review, episodes: Sequence[Episode]) -> bool:
@@ -216,9 +219,13 @@ def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothes
     timings = _timings(history, history.stated)
     hinted = [timing for timing in timings if timing[0] == np.max(_hints(history).get("n", 0))]
     timings = hinted or timings[: 1 if history.layout.lag is not None else 4]
-    likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or list(candidates)
+    likely = [h for h in candidates if (h.settings.n, h.settings.delay) in timings] or list(
+        candidates
+    )
     likely = [h for h in likely if _uses_all_stated(history.stated, h.settings.algorithm)] or likely
-    likely = [h for h in likely if "epsilon" in h.free or not _is_guessed_greedy(history, h.settings)]
+    likely = [
+        h for h in likely if "epsilon" in h.free or not _is_guessed_greedy(history, h.settings)
+    ]
     likely += [*filter(None, map(_counting, likely))]
     scored = [_nearest(history, hypothesis) for hypothesis in likely]
     scored.sort(key=lambda pair: pair[0])
@@ -247,7 +254,9 @@ def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesi
         parts = (part[: len(unhinted) + 1] for part in (quickest[::-3], ends) if part)
         if {"alpha", "gamma"} & {*unhinted}:
             guessed = estimates(history, settings, every)
-            trials[:0] = [settings.with_numbers({k: e[k] for k in e if k in unhinted}) for e in guessed]
+            trials[:0] = [
+                settings.with_numbers({k: e[k] for k in e if k in unhinted}) for e in guessed
+            ]
         trials += [solve(history, trials[0], unhinted, part)[0] for part in parts]
 
     def share_right(trial: Settings) -> float:

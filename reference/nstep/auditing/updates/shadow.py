@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nstep.auditing.settings import Settings
+from nstep.auditing.suspects import SAMPLE_LAST_ACTION
 from nstep.auditing.updates.choices import Choices, epsilon_greedy, greedy_candidates
 from nstep.auditing.updates.history import Episode, History
-from nstep.worlds.playback import FINISHED, LEFT, LEFT_EARLY
+from nstep.worlds.playback import FINISHED, LEFT_EARLY
 
 SINGLE_PRECISION = 1e-6
 """A reward, α or γ may have passed through float32, whatever the table is made of."""
@@ -127,7 +128,7 @@ class Shadow:
             self._compare(min(t + self.settings.delay, e.T))
         is_last, truncated = t + 1 == e.T, e.truncated
         if is_last and not (e.terminated or e.truncated):
-            self._leaving = self._store("leaving", (LEFT, FINISHED, LEFT_EARLY))
+            self._leaving = self._store("leaving", self.history.leavings)
             if self._leaving == LEFT_EARLY:
                 self._compare(e.T)
             truncated = self._leaving == FINISHED
@@ -141,7 +142,11 @@ class Shadow:
         if self._A[self.t] < 0:
             values = self._values(state)
             likeliest = sorted(values, key=values.__getitem__, reverse=True)
-            self._A = [*self._A[:-1], self._store("action", likeliest)]
+            matters = self.settings.suspect or self.settings.id in SAMPLE_LAST_ACTION
+            self._A = [
+                *self._A[:-1],
+                self._store("action", likeliest if matters else likeliest[:1]),
+            ]
         return self._A[self.t]
 
     def probability(self) -> float:

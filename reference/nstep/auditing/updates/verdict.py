@@ -87,7 +87,8 @@ def _all_fit(history: History, found: Review) -> Audit:
         silent = review(
             history, settings, [e for e in history.episodes if not (e.learns or e in idle)]
         )
-        summary = f"{settings.described(untold)}: all {found.right + silent.right:,} watched updates are right."
+        count = found.right + silent.right
+        summary = f"{settings.described(untold)}: all {count:,} watched updates are right."
         notes = " ".join([*_notes(history, found, idle), *suspects.weakness(hidden, run, settings)])
         audit = replace(
             Audit.of(run, "pass", summary, notes), largest_difference=found.largest_error
@@ -132,11 +133,12 @@ def _doubt(
 
 def _notes(history: History, found: Review, idle: list[Episode]) -> Iterator[str]:
     steps = counted(sum(episode.seen for episode in history.episodes), "step")
-    yield f"Watched {history.sightings.name} for {steps} in {counted(len(history.episodes), 'episode')}."
+    episodes = counted(len(history.episodes), "episode")
+    yield f"Watched {history.sightings.name} for {steps} in {episodes}."
     if idle:
         yield f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation."
     if unjudged := found.blind + sum(len(look.updates) for look in found.undecided):
-        yield f"Too many ties, or an unknown value, left {counted(unjudged, 'more update')} unjudged."
+        yield f"Ties or unknown values left {counted(unjudged, 'more update')} unjudged."
     yield from (suspects.LEAVINGS[leaving] for leaving in sorted(found.leavings))
 
 

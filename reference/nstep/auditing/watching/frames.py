@@ -1,5 +1,6 @@
 """The tables that the calling code holds. No other module inspects frames."""
 
+import re
 import sys
 import sysconfig
 from collections import deque
@@ -27,6 +28,7 @@ USUAL_NAMES = {
     "epsilon": "epsilon eps exploration_rate",
     "sigma": "sigma",
 }
+TABLE_NAME = re.compile(r"(?i)(\b|_)(q|v|q?values?|[qv]_?(table|func\w*))(\b|_)")
 SETTING_CALLED = {name: setting for setting, names in USUAL_NAMES.items() for name in names.split()}
 
 _OURS = str(Path(__file__).parents[2])
