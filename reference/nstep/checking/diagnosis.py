@@ -106,6 +106,9 @@ def _trial(suspect: Suspect, result: Result) -> Trial:
     except (ValueError, LookupError, NameError, TypeError):  # It can't run on this input.
         return Trial(False, True)
     if _agree(case, predicted, case.expected):
+        if failed and predicted.get("episodes") != case.expected.get("episodes"):
+            # Another action can leave the same table.
+            return Trial(not compare(case.input, predicted, result.reply.content).differences, True)
         return Trial(not failed, False)
     if _agree(case, predicted, result.reply.content):
         return Trial(True if failed else None, True)
@@ -113,16 +116,20 @@ def _trial(suspect: Suspect, result: Result) -> Trial:
 
 
 def _predicted(suspect: Suspect, case: Case, number: Any = float) -> Output:
-    """The episodes are left out: the table vouches for them, and a fault may log them its way."""
     output = suspect.output(case.level, case.input, number)
-    return {name: output[name] for name in case.expected if name != "episodes"}
+    return {name: output[name] for name in case.expected}
 
 
 def _agree(case: Case, predicted: Output, actual: Any) -> bool:
-    """GAE's `returns` are left out: code with wrong advantages may well have them right."""
+    """Whether the numbers that were learnt or computed are the same.
+
+    The episodes are left out: the table vouches for them, and a fault may log them its way. So are
+    GAE's `returns`, which code with wrong advantages may well have right.
+    """
+    learnt = {name: data for name, data in predicted.items() if name != "episodes"}
     if isinstance(actual, dict):
-        actual = {name: actual.get(name) for name in predicted}
-    return not compare(case.input, predicted, actual).differences
+        actual = {name: actual.get(name) for name in learnt}
+    return not compare(case.input, learnt, actual).differences
 
 
 def _is_fragile(suspect: Suspect, case: Case, predicted: Output) -> bool:
