@@ -1,12 +1,23 @@
 """Episodes of a given length in which every number is an unknown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
 from nstep.proofs.algebra import Number, Symbols
-from nstep.worlds.recording import RecordingTable
+from nstep.worlds.recording import Entry, RecordingTable
 from nstep.worlds.replay import Replay
+
+
+class WatchedTable(RecordingTable):
+    """A table that tells `on_write` of each write, and reads none of the writer's variables."""
+
+    def __init__(self, values: Sequence[Any], on_write: Callable[[Entry, Number], None]) -> None:
+        super().__init__(values)
+        self.on_write = on_write
+
+    def __setitem__(self, entry: Entry, value: Number) -> None:
+        self.on_write(entry, value)
 
 
 class Episode:

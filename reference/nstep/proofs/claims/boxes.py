@@ -1,14 +1,14 @@
 """Each loop, run on an episode of unknowns, writes what its equation says."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import product
 from types import ModuleType
-from typing import Any
 
 from nstep.proofs.algebra import Number, Symbols
 from nstep.proofs.claim import Equation, Topic
+from nstep.proofs.episodes import WatchedTable
 from nstep.spec import ALGORITHMS, Algorithm
-from nstep.worlds.recording import Entry, RecordingTable
+from nstep.worlds.recording import Entry
 from nstep.worlds.replay import Replay
 
 topic = Topic("Boxes")
@@ -45,7 +45,8 @@ class Trial(Replay):
         super().__init__(S, A[: len(chosen)], rewards, terminal, b, sigmas)
         states = range(max(S) + 1)
         values = [[x(f"Q(s{s},{a})") for a in range(width)] for s in states]
-        self.table = _Table([x(f"V(s{s})") for s in states] if algorithm.state_values else values)
+        values = [x(f"V(s{s})") for s in states] if algorithm.state_values else values
+        self.table = WatchedTable(values, self.write)
         self.pi = [self._row(s, "") for s in states]
         self.alpha, self.gamma = x.proportion("α"), x.proportion("γ")
         self.updates = 0
@@ -54,7 +55,6 @@ class Trial(Replay):
 
     def run(self) -> list[Equation]:
         """Learn from the episode. Give all that must hold of the run."""
-        self.table.trial = self
         self.algorithm.learner()(self, self, self.table, self.pi, self.n, self.alpha, self.gamma)
         self._expect("the number of updates", self.updates, self.T)
         self._expect("the number of choices", len(self.pi_when_chosen), len(self.actions))
@@ -94,13 +94,6 @@ class Trial(Replay):
 
     def _expect(self, what: str, found: Number, wanted: Number) -> None:
         self.equations.append(Equation(f"{self.where}: {what}", found, wanted))
-
-
-class _Table(RecordingTable):
-    trial: Trial
-
-    def record(self, entry: Entry, value: Number, box: Mapping[str, Any]) -> None:
-        self.trial.write(entry, value)
 
 
 def _add(algorithm: Algorithm) -> None:

@@ -5,12 +5,13 @@ from fractions import Fraction
 from types import ModuleType
 from typing import Any
 
+from nstep.proofs.algebra import Number
 from nstep.proofs.claim import Equation, Topic
 from nstep.proofs.claims.q_sigma import whole_returns_mixed
-from nstep.proofs.episodes import lengthening
+from nstep.proofs.episodes import WatchedTable, lengthening
 from nstep.proofs.induction import COVERAGE, FROZEN
 from nstep.proofs.trees import START, tree, trees
-from nstep.worlds.recording import RecordingTable
+from nstep.worlds.recording import Entry, RecordingTable
 from nstep.worlds.replay import Replay
 
 REFUTATION: dict[str, Any] = {
@@ -26,6 +27,18 @@ ONE_EXAMPLE: dict[str, Any] = {
 }
 
 topic = Topic("Refuted: identities that don't hold", **REFUTATION)
+
+
+def _table_of_zeros() -> tuple[WatchedTable, list[Number]]:
+    """A table of 2 states and 2 actions, and the list of the values that get written to it."""
+
+    def store(entry: Entry, value: Number) -> None:
+        Q.update({entry: value})
+        written.append(value)
+
+    written: list[Number] = []
+    Q = WatchedTable([[0, 0], [0, 0]], store)
+    return Q, written
 
 
 @topic.claim(
@@ -71,7 +84,7 @@ def stored_ratio_is_harmless(spec: ModuleType) -> Iterator[Equation]:
     though the first stores $\rho_k$ when $A_k$ is chosen and the second works it out later."""
     learned, half, rewards = [], Fraction(1, 2), [-1, 0, 1]
     for algorithm in "q-sigma", "control-variate-sarsa":
-        Q = RecordingTable([[0, 0], [0, 0]])
+        Q, _ = _table_of_zeros()
         episode = Replay([0, 0, 0, 1], [0, 0, 1], rewards, True, [half] * 3)
         greedy = spec.policies.EpsilonGreedy(Q, Fraction(0), split_ties=False)
         spec.ALGORITHMS[algorithm].learner()(episode, episode, Q, greedy, 2, 1, 1)
@@ -94,17 +107,17 @@ def stored_errors_are_harmless(spec: ModuleType) -> Iterator[Equation]:
     and each $\delta_k$ are kept from when they were first known."""
     pi, rewards = [[Fraction(1, 2)] * 2] * 2, [1, 0, 0]
     episode = Replay([0, 0, 0, 1], [0, 0, 1], rewards, terminated=True)
-    Q, backup = RecordingTable([[0, 0], [0, 0]]), spec.returns.tree_backup_return
+    (Q, written), backup = _table_of_zeros(), spec.returns.tree_backup_return
     before = RecordingTable(Q.to_lists())
     spec.ALGORITHMS["tree-backup"].learner()(episode, episode, Q, pi, 2, 1, 1)
     # Update 0 falls between the two errors of window 1: δ_1 is older, and δ_2 is newer.
-    after, e = RecordingTable([[Q.updates[0].after, 0], [0, 0]]), episode.experience()
+    after, e = RecordingTable([[written[0], 0], [0, 0]]), episode.experience()
     stored = backup(e, 1, 2, before, pi, 1) + pi[0][1] * (
         backup(e, 2, 3, after, pi, 1) - after[0, 1]
     )
     setting = "n = 2; actions 0, 0, 1 in state s0, then the end; Q starts at 0"
     given = {f"R_{k}": R for k, R in enumerate(rewards, 1)} | {"α": 1, "γ": 1, "π": pi[0][0]}
-    yield Equation(setting, Q.updates[1].G, stored, given)
+    yield Equation(setting, written[1], stored, given)  # At α = 1, what is written is the return.
 
 
 @topic.claim(
