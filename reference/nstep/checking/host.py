@@ -58,10 +58,7 @@ class Host:
         return {
             "name": getattr(self.function, "__name__", "function"),
             "is_class": inspect.isclass(callee),
-            "parameters": [
-                [p.name, p.kind.name, None if p.default is p.empty else repr(p.default), str(p)]
-                for p in _parameters(callee)
-            ],
+            "parameters": [[p.name, p.default is p.empty, str(p)] for p in _parameters(callee)],
             "sources": [_source(f) for f in (self.function, *filter(inspect.isfunction, helpers))],
             "attributes": dir(self.owner),
             "closure": getattr(code, "co_freevars", ()),

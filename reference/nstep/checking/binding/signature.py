@@ -51,8 +51,8 @@ class Signature:
         self.libraries: list[str] = description["libraries"]
         self.source: str = "\n".join(description["sources"])
         self.parameters = {
-            name: Input((name,), default is None, declaration)
-            for name, _, default, declaration in description["parameters"]
+            name: Input((name,), is_required, declaration)
+            for name, is_required, declaration in description["parameters"]
         }
         self._description = description
         # Under an `if`, an indented method parses whatever the indentation of its strings.
