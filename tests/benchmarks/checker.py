@@ -1,6 +1,7 @@
 """The checker's own time, and how the reference scales: `python -m tests.benchmarks.checker`."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,20 +27,31 @@ for line in sys.stdin:
 """
 
 
-def best_seconds(work, repeats=3):
+def best_seconds(work, repeats=3, clock=time.perf_counter):
     def once():
-        start = time.perf_counter()
+        start = clock()
         work()
-        return time.perf_counter() - start
+        return clock() - start
 
     return min(once() for _ in range(repeats))
 
 
-def command_seconds(*arguments, status=0):
-    def run():
-        assert subprocess.run([*NSTEP, *arguments], capture_output=True).returncode == status
+def cpu_of_children():
+    times = os.times()
+    return times.children_user + times.children_system
 
-    return best_seconds(run)
+
+def seconds(command, status=0):
+    """By the clock, and of CPU in all its processes, which a busy machine changes less."""
+
+    def run():
+        assert subprocess.run(command, capture_output=True).returncode == status
+
+    return best_seconds(run, 2), best_seconds(run, 2, cpu_of_children)
+
+
+def command_seconds(*arguments, status=0):
+    return seconds([*NSTEP, *arguments], status)
 
 
 def commands(folder):
@@ -56,7 +68,7 @@ def commands(folder):
     yield "`nstep check` of the buggy example, diagnosed", command_seconds("check", buggy, status=1)
     yield (
         "importing NumPy, which the next two include",
-        best_seconds(lambda: subprocess.run([sys.executable, "-c", "import numpy"], check=True)),
+        seconds([sys.executable, "-c", "import numpy"]),
     )
     gae = f"{EXAMPLES}/ppo.py:compute_gae"
     yield "`nstep check` of a GAE, with its formula", command_seconds("check", gae, status=1)
@@ -87,10 +99,10 @@ def microseconds_a_step(algorithm, steps):
 
 
 if __name__ == "__main__":
-    print("| Command | Seconds |\n|---|---:|")
+    print("| Command | Seconds | CPU seconds |\n|---|---:|---:|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, seconds in commands(Path(folder)):
-            print(f"| {name} | {seconds:.2f} |")
+        for name, (wall, cpu) in commands(Path(folder)):
+            print(f"| {name} | {wall:.2f} | {cpu:.2f} |")
     lengths = (1_000, 10_000, 100_000)
     print(
         "\n| Box | µs a step at T = 10³, 10⁴, 10⁵ | The box's peak bytes, likewise |\n|---|---|---|"
