@@ -122,6 +122,7 @@ nav:
   - Reference:
       - reference/cases.md
       - reference/batch.md
+      - reference/binding.md
       - reference/protocol.md
       - reference/commands.md
       - reference/api.md
