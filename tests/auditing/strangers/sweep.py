@@ -94,6 +94,7 @@ def same_table(one, other):
 def is_as_reported(plan, report):
     """Whether a correct learner with the reported settings gives this run's table."""
     found = {x: report[x] for x in ("algorithm", "n", "alpha", "gamma") if report[x] is not None}
+    found |= {x: round(found[x], 6) for x in ("alpha", "gamma") if x in found}
     if "alpha" in found:
         found |= {"step_size": "constant", "bugs": ()}
     else:  # With 1 − α for α, a schedule by episode is still a schedule by episode.
