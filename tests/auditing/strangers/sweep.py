@@ -129,8 +129,11 @@ def sweep(runs=RUNS, first_seed=0):
         if scripts * RUNS_PER_SCRIPT <= seed - first_seed and fits_a_command_line(plan, stated):
             ways["script"], scripts = audit_as_script, scripts + 1
         for way, audit in ways.items():
-            with np.errstate(all="ignore"):  # Some bugs overflow.
-                outcome = judge(plan, stated, audit(plan, stated))
+            try:
+                with np.errstate(all="ignore"):  # Some bugs overflow.
+                    outcome = judge(plan, stated, audit(plan, stated))
+            except Exception as error:
+                outcome = "no verdict", type(error).__name__
             seeds.setdefault((way, *outcome), []).append(seed)
     return seeds
 
@@ -144,6 +147,7 @@ def shortfalls(seeds):
     undecided = sum(count[kind, "inconclusive"] for kind in ("correct", "harmless bug", "wrong"))
     explained, unexplained = count["wrong", "fail, explained"], count["wrong", "fail, unexplained"]
     bars = {
+        "an audit gave no verdict": any(kind == "no verdict" for kind, _ in count),
         "a correct run failed": count["correct", "fail"],
         "a correct run got the wrong settings": count["correct", "pass, with the wrong settings"],
         "a wrong run passed": count["wrong", "pass"],
