@@ -23,10 +23,10 @@ def card(id: str) -> str:
         "Id": f"<code>{id}</code>",
         "Equations": algorithm.equations,
         "Learns": "state values, V" if algorithm.state_values else "action values, Q",
-        "Reads": ", ".join(name for name, needed in needs.items() if needed) or "no probabilities",
+        "Needs": ", ".join(name for name, needed in needs.items() if needed) or "no probabilities",
     }
     items = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items())
-    key = "A backup at n = 3. Rings are states, dots are actions, and estimates in colour are read."
+    key = "A backup at n = 3. Rings are states, dots are actions, and the return uses those in colour."
     inside = f"{backup_diagram(algorithm)}<dl>{items}</dl><p>{key}</p>"
     return f'<aside class="card" data-search-exclude>{inside}</aside>'
 
@@ -42,9 +42,9 @@ def sections(id: str) -> str:
         _example(algorithm),
         "## What is proved",
         proofs.of_algorithm(id),
-        "## How people get it wrong",
+        "## Common bugs { #how-people-get-it-wrong }",
         pitfalls.of_algorithm(id),
-        "## Cases",
+        "## Test cases { #cases }",
         _cases(id),
     )
 
@@ -53,10 +53,10 @@ def _code(algorithm: Algorithm) -> str:
     loop = listing([loop_of(algorithm)])
     helpers = "[Conventions](../conventions.md#reading-the-code) explains the names."
     if algorithm.box:
-        return blocks(f"This is the source that runs, with its comments beside it. {helpers}", loop)
+        return blocks(f"This is the code that runs, with its comments as pseudocode. {helpers}", loop)
     other = ALGORITHMS["td" if algorithm.state_values else "sarsa"]
     return blocks(
-        f"The book has no box for this algorithm. It is the loop of [{other.name}]({other.id}.md) "
+        f"The book has no pseudocode for it. It is the loop of [{other.name}]({other.id}.md) "
         f"around the functions below, which the loop calls with $t = \\tau$. {helpers}",
         listing(parts_of(algorithm)),
         fold("The loop", loop),
@@ -78,8 +78,8 @@ def _example(algorithm: Algorithm) -> str:
         f"[open this algorithm in the playground]({playground.link(algorithm)}).",
         player(algorithm),
         "The upper table is the episode so far. Its shaded columns are the window, and the darker "
-        "one is the time that the line is reading. The lower table holds the estimates, to three "
-        "decimals, with the one that is being updated in orange.",
+        "one is the time step that the current line reads. The lower table holds the estimates, "
+        "to three decimals. The one being updated is orange.",
     )
 
 
@@ -89,12 +89,12 @@ def _cases(id: str) -> str:
     for case in own:
         rows.setdefault((case.id.split("/")[-1], case.description), []).append(case.level)
     listed = table(
-        ["Case", "Levels", "What it probes"],
+        ["Case", "Levels", "What it tests"],
         ([f"`{name}`", ", ".join(levels), plain(text)] for (name, text), levels in rows.items()),
     )
     files = ", ".join(cases.download(level, id) for level in dict.fromkeys(c.level for c in own))
     return blocks(
-        f"`nstep check --algorithm {id}` runs {len(own)} cases, in the "
-        f"[case format](../reference/cases.md). Download them by level: {files}.",
-        fold("What each case probes", unsearched(listed)),
+        f"`nstep check --algorithm {id}` runs {len(own)} "
+        f"[test cases](../reference/cases.md). Download them by level (kind of test): {files}.",
+        fold("What each case tests", unsearched(listed)),
     )

@@ -25,7 +25,7 @@ def counts() -> str:
     figures = (
         (len(ALGORITHMS), "algorithms", "family.md"),
         (proved, "claims proved", "proofs.md"),
-        (len(cases.golden()), "golden cases", "reference/cases.md"),
+        (len(cases.golden()), "test cases", "reference/cases.md"),
         (len(FAULTS), "bugs known by name", "pitfalls.md"),
     )
     links = "\n".join(f"[**{count:,}** {name}]({page})" for count, name, page in figures)
@@ -105,7 +105,7 @@ def equation_index() -> str:
         body = blocks(
             code and f"**Code:** {code}",
             *(f"```python\n{inspect.getsource(function)}```" for function in functions),
-            code and f"**Cases:** {_links(ids, 'cases')}",
+            code and f"**Test cases:** {_links(ids, 'cases')}",
             bullets(map(link, claims)),
         )
         names = ", ".join(f"`{function.__name__}`" for function in functions) or "error reduction"

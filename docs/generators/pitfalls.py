@@ -48,8 +48,8 @@ def page(*commonest: str) -> str:
         "### Right, but not what you meant",
         *_others(),
         "## Which cases catch each bug { #the-matrix }",
-        "Each number counts the golden cases of an algorithm on which a bug gives a wrong answer "
-        "or crashes. An empty cell means that the bug isn't tried there.",
+        "Each number says how many of an algorithm's test cases fail with that bug. "
+        "An empty cell means that the bug isn't tried there.",
         _matrix("The tabular algorithms", list(ALGORITHMS)),
         _matrix("The returns over arrays", algorithms_of("batch")),
     )
@@ -80,7 +80,7 @@ def _fault(fault: Fault) -> str:
     diff = "\n".join(suspect.diff())
     details = blocks(
         diff and f"In `{algorithm}`, − is the right code and + the wrong:\n\n```diff\n{diff}\n```",
-        f"The smallest case that shows it is `{smallest}`. It can be in {_who(fault)}.",
+        f"The smallest test case that fails is `{smallest}`. The bug can occur in {_who(fault)}.",
     )
     body = blocks(plain(suspect.explanation), f"**Fix.** {plain(fault.fix)}", unsearched(details))
     return _entry(fault.id, _title(fault) + _badge(fault), body)
@@ -101,7 +101,7 @@ def _others() -> list[str]:
             _entry(s.id, plain(s.headline), blocks(plain(s.explanation), plain(s.fix)))
             for s in found
         ),
-        "An id such as `is-expected-sarsa` says that your code is right, but as that algorithm.",
+        "An id such as `is-expected-sarsa` means that your code correctly computes that algorithm.",
     ]
 
 

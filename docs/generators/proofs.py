@@ -10,10 +10,10 @@ from nstep.proofs import CLAIMS, Claim
 from nstep.spec import ALGORITHMS
 
 MEANINGS = {
-    "general": "Proved with no bound on n, the length of a stream or the number of actions.",
+    "general": "Proved for every n, every length of stream and every number of actions.",
     "lemma": "Proved in the same way, but only a step toward other results.",
-    "bounded": "Proved for all rewards, values and probabilities, on the cases of its scope.",
-    "refuted": "False, though it is plausible or has been printed. It has an exact counterexample.",
+    "bounded": "Proved for all rewards, values and probabilities, at the sizes under “Scope”.",
+    "refuted": "False, though it looks true or has been published. A counterexample is given.",
 }
 
 
@@ -40,7 +40,7 @@ def of_algorithm(id: str) -> str:
     proved = bullets(link(claim, "../") for claim in own if claim.holds)
     refuted = bullets(link(claim, "../") for claim in own if not claim.holds)
     return blocks(
-        "General proofs and lemmas hold for every $n$, and bounded ones on the cases they list.",
+        "A general proof or a lemma holds for every $n$, and a bounded one for the sizes it lists.",
         proved,
         refuted and "These are false:",
         refuted,
@@ -82,7 +82,7 @@ def _scope(claim: Claim, result: dict[str, Any]) -> str:
         "Assumes": plain(" ".join(claim.assumptions)),
         "Method": plain(claim.method),
         "Cross-check": plain(claim.cross_check.scope) if claim.cross_check else "",
-        "Rests on": "; ".join(f"[{plain(CLAIMS[id].title)}](#{id})" for id in claim.rests_on),
+        "Depends on": "; ".join(f"[{plain(CLAIMS[id].title)}](#{id})" for id in claim.rests_on),
         "Algorithms": ", ".join(
             f"[{ALGORITHMS[id].name}](algorithms/{id}.md)" for id in claim.algorithms
         ),
