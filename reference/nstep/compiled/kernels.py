@@ -12,6 +12,7 @@ from threading import Lock
 from types import FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
 from numba import NumbaError, typeof
 from numba.extending import overload
 
@@ -22,6 +23,7 @@ from nstep.compiled.caching import cached_jit
 log = logging.getLogger(__name__)
 
 _COMPILING = Lock()
+_KERNELS: dict[Any, Any] = {}
 
 objects.compile_indexing(narrow.Shape)
 objects.compile_indexing(narrow.Table)
@@ -64,9 +66,20 @@ def compiled_call(
     """
     parts = Arguments(arguments)
     lines, classes, leaves = tuple(parts.lines), tuple(parts.classes), tuple(parts.leaves)
+    key = (loop, algorithm, spec, checked, lines, classes)
     with _COMPILING:
-        kernel = _kernel(loop, algorithm, spec, checked, lines, classes, typeof(leaves))
+        if (full_key := (key, _kind(leaves))) not in _KERNELS:
+            _KERNELS[full_key] = _kernel(*key, typeof(leaves))
+        kernel = _KERNELS[full_key]
     return kernel and partial(kernel, leaves)
+
+
+def _kind(value: Any) -> Any:
+    """What decides a value's type in numba, whose own `typeof` takes longer than a short run."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return (type(value), *map(_kind, value)) if isinstance(value, tuple) else type(value)
 
 
 def _entry(leaves: tuple[Any, ...]) -> Any:
@@ -74,7 +87,6 @@ def _entry(leaves: tuple[Any, ...]) -> Any:
     return rebuild_and_loop(leaves)  # type: ignore[name-defined]  # noqa: F821
 
 
-@cache
 def _kernel(
     loop: Callable[..., Any],
     algorithm: str,
@@ -102,12 +114,11 @@ def _kernel(
     key = (loop.__qualname__, spec.__name__, algorithm, checked, lines, classes, leaves)
     kernel = cached_jit(entry, *key, *_modules(loop, [cls for cls, _ in classes]), nogil=True)
     try:
-        kernel.compile((leaves,))
+        return kernel.compile((leaves,))
     except NumbaError:
         if spec is nstep.spec:
             raise
         return None
-    return kernel
 
 
 def _modules(loop: Callable[..., Any], classes: list[type]) -> list[ModuleType]:
