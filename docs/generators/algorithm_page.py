@@ -26,7 +26,7 @@ def card(id: str) -> str:
         "Needs": ", ".join(name for name, needed in needs.items() if needed) or "no probabilities",
     }
     items = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items())
-    key = "A backup at n = 3. Rings are states, dots are actions, and the return uses those in colour."
+    key = "A backup at n = 3. Rings are states, dots are actions, and colour marks the estimates used."
     inside = f"{backup_diagram(algorithm)}<dl>{items}</dl><p>{key}</p>"
     return f'<aside class="card" data-search-exclude>{inside}</aside>'
 
@@ -53,7 +53,7 @@ def _code(algorithm: Algorithm) -> str:
     loop = listing([loop_of(algorithm)])
     helpers = "[Conventions](../conventions.md#reading-the-code) explains the names."
     if algorithm.box:
-        return blocks(f"This is the code that runs, with its comments as pseudocode. {helpers}", loop)
+        return blocks(f"This is the real code. Its comments are the pseudocode. {helpers}", loop)
     other = ALGORITHMS["td" if algorithm.state_values else "sarsa"]
     return blocks(
         f"The book has no pseudocode for it. It is the loop of [{other.name}]({other.id}.md) "
