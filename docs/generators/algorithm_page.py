@@ -26,7 +26,7 @@ def card(id: str) -> str:
         "Needs": ", ".join(name for name, needed in needs.items() if needed) or "no probabilities",
     }
     items = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items())
-    key = "A backup at n = 3. Rings are states, dots are actions, and colour marks the estimates used."
+    key = "A backup at n = 3. Rings are states and dots are actions. Those in colour are used."
     inside = f"{backup_diagram(algorithm)}<dl>{items}</dl><p>{key}</p>"
     return f'<aside class="card" data-search-exclude>{inside}</aside>'
 
