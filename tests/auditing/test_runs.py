@@ -2,6 +2,7 @@
 
 import copy
 from collections import defaultdict
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -66,9 +67,7 @@ TABLES = {
     "lists": lambda: [[0.5] * 3 for _ in range(6)],
     "float32": lambda: np.random.default_rng(0).normal(size=(6, 3)).astype("f4"),
     "rows on demand": lambda: defaultdict(lambda: np.full(3, 5.0)),
-    "random rows on demand": lambda: defaultdict(
-        lambda rng=np.random.default_rng(0): rng.random(3)
-    ),
+    "random rows on demand": lambda: defaultdict(partial(np.random.default_rng(0).random, 3)),
     "a terminal row of its own": lambda: {s: [0.0] * 3 for s in range(5)} | {5: {None: np.nan}},
 }
 

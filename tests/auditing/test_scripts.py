@@ -60,7 +60,7 @@ def test_an_endless_script_is_stopped_and_rewards_compare_as_they_were():
 
 
 def test_a_sweep_is_judged_by_a_table_that_can_show_the_bug():
-    sweep = "for n in (1, 4):\n for a in (0, 0.5):\n  for run in range(40): sarsa(Corridor(), 10, n, a, 0.9)"
+    sweep = "for n in (1, 4):\n for a in [0] * 40 + [0.5] * 40: sarsa(Corridor(), 10, n, a, 0.9)"
     report = json.loads(audit(WRONG + sweep, "--json").stdout)
     assert [report[name] for name in ("verdict", "n", "alpha", "gamma")] == ["fail", 4, 0.5, 0.9]
     assert report["diagnoses"] == ["bootstrap-discount-gamma"]

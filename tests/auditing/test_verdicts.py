@@ -52,7 +52,7 @@ def test_every_fault_is_named_and_until_then_not_ruled_out(fault, algorithm):
         result = nstep.audit(*run, **settings)
         if fault in result.diagnoses:
             return
-        assert fault in result.not_ruled_out or result.steps == 0, result
+        assert fault in result.not_ruled_out, result
     pytest.fail("no run exposed it")
 
 
@@ -126,11 +126,12 @@ def test_one_stray_change_fails_whatever_else_the_table_holds(error, mask):
 
 @pytest.mark.parametrize("tell", [False, True])
 def test_a_last_action_never_excuses_a_missing_bootstrap(tell):
-    env = cliff(limit=30)
-    sarsa(env, zeros(), n=3, episodes=2, explore=0.3, tell=tell, bugs=["cut is terminal"], seed=2)
-    result = nstep.audit(env, **SARSA)
-    assert "truncation-as-termination" in str(result) or tell
-    assert result.verdict != "pass" or tell
+    env, Q = cliff(limit=2), np.zeros((48, 4))
+    Q[36, 0], Q[24], Q[25] = 5, [-1, 5, -1, -1], [0, 2, 0, 0]
+    sarsa(env, Q, n=2, episodes=2, explore=0, tell=tell, bugs=["cut is terminal"])
+    result = nstep.audit(env, **SARSA | {"n": 2})
+    assert result.verdict == ("fail" if tell else "inconclusive")
+    assert "truncation-as-termination" in result.summary
 
 
 def test_a_skipped_short_episode_is_no_evaluation():
@@ -178,6 +179,7 @@ def test_fixed_policies_are_asked_for():
     assert nstep.audit(*run, **policies).algorithm == "off-policy-td"
 
 
+@pytest.mark.slow
 def test_a_step_size_that_falls_at_every_step_is_no_bug():
     sizes = iter(0.5 * 0.99 ** np.arange(1000))
     assert audit_sarsa((), {}, alpha=lambda episode, visits: next(sizes)).verdict == "inconclusive"

@@ -1,6 +1,6 @@
-"""`nstep audit` on long logs, start-up and reading included, beside the yardstick.
+"""The time to a script's verdict, the cost of `record`, and audits of long runs and logs.
 
-Usage: python -m tests.benchmarks.audit [MILLIONS ...]. The default is 1 and 10 million steps.
+Usage: python -m tests.benchmarks.audit [MILLIONS ...]. The default is logs of a million steps.
 """
 
 import os
@@ -10,6 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import gymnasium
+import numpy as np
+
+import nstep
+from tests.auditing.learners import sarsa
 from tests.benchmarks.yardstick import steps_per_second
 
 NSTEP = Path(sys.executable).with_name("nstep")
@@ -25,7 +30,7 @@ AUDITS = [
     # What happens, the n and γ that are claimed, the exit status, and what the report must say.
     ("passes", 4, 0.9, 0, "PASS"),
     ("names n + 1", 3, 0.9, 1, "[n-plus-one]"),
-    ("fails, and no fault fits", 4, 0.7, 1, "faults fits"),
+    ("fails, and no fault fits", 4, 0.7, 1, "no known bug fits"),
 ]
 
 
@@ -52,8 +57,8 @@ def rows(world, algorithm, options, episodes, folder, yardstick):
         steps = sum(1 for _ in log) - 1
     files = [folder / "log.csv", "--table", folder / "table.csv"]
     for outcome, n, gamma, status, says in AUDITS:
-        claim = ["--algorithm", algorithm, "--n", n, "--gamma", gamma]
-        runs = (timed("audit", *files, *claim, status=status, says=says) for _ in range(3))
+        claim = ["--algorithm", algorithm, "--n", n, "--gamma", gamma, "--start", 0]
+        runs = (timed("audit", *files, *claim, status=status, says=says) for _ in range(2))
         wall, cpu, memory = min(runs)
         yield (
             f"| {algorithm}, {world} | {steps:,} | {outcome} | {wall:.1f} | {cpu:.1f} "
@@ -61,7 +66,41 @@ def rows(world, algorithm, options, episodes, folder, yardstick):
         )
 
 
+def scripts(folder):
+    """The example as it is, and with a bug, each trained for as long as it is let."""
+    right = Path("docs/examples/sarsa.py").read_text().replace("range(500)", "range(10**9)")
+    wrong = right.replace("gamma**n", "gamma")
+    for text, status, says in (right, 0, "PASS"), (wrong, 1, "[bootstrap-discount-gamma]"):
+        (folder / "train.py").write_text(text)
+        wall = min(timed("audit", folder / "train.py", status=status, says=says) for _ in range(2))
+        print(f"A script's verdict, {says}: {wall[0]:.1f} s", flush=True)
+
+
+def trained(wrap, bugs=()):
+    """A million steps of Sarsa on the cliff: the seconds, the environment and the table."""
+    env = wrap(gymnasium.make("CliffWalking-v1", max_episode_steps=100))
+    began = time.process_time()
+    Q = sarsa(env, np.zeros((48, 4)), n=4, episodes=10_500, explore=0.9, bugs=bugs)
+    return time.process_time() - began, env, Q
+
+
+def recording():
+    alone = trained(lambda env: env)[0]
+    for bugs in (), ["undiscounted"]:
+        seconds, env, Q = trained(nstep.record, bugs)
+        began = time.perf_counter()
+        result = nstep.audit(env, Q)
+        print(
+            f"record adds {seconds / alone - 1:.0%} to {alone:.1f} s. The audit of {result.steps:,} "
+            f"steps takes {time.perf_counter() - began:.1f} s: {result.verdict}",
+            flush=True,
+        )
+
+
 def main(millions):
+    with tempfile.TemporaryDirectory() as folder:
+        scripts(Path(folder))
+    recording()
     yardstick = max(steps_per_second(3) for _ in range(3))
     print(f"The yardstick takes {1e6 / yardstick:.1f} s for a million steps.\n")
     print("| log | steps | audit | wall (s) | CPU (s) | times as fast as the yardstick | peak MB |")
@@ -74,4 +113,4 @@ def main(millions):
 
 
 if __name__ == "__main__":
-    main([float(size) for size in sys.argv[1:]] or [1, 10])
+    main([float(size) for size in sys.argv[1:]] or [1])

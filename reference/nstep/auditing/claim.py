@@ -81,12 +81,11 @@ class Claim:
             if "epsilon" in numbers and self.behaviour is None:
                 numbers.setdefault("behaviour_epsilon", numbers["epsilon"])
             numbers["epsilon"] = 0.0
-        policies = (
-            _rows(name, getattr(self, name), run, key_of) for name in ("target", "behaviour")
+        target, behaviour = (
+            _rows(k, getattr(self, k), run, key_of) for k in ("target", "behaviour")
         )
-        return Settings(
-            self.named and self.named.id, self.n, numbers, self.ties, *policies, episodes
-        )
+        id_ = self.named.id if self.named else None
+        return Settings(id_, self.n, numbers, self.ties, target, behaviour, episodes)
 
     def listed_actions(self) -> range:
         """The actions that a policy given as an array or as lists has columns for."""

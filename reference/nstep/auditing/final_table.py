@@ -146,7 +146,7 @@ def _size(run: Run) -> str:
 
 def _difference(replayer: Replayer, right: Floats) -> str:
     run, offsets = replayer.run, replayer.offsets(right)
-    worst = state, action = np.unravel_index(offsets.argmax(), offsets.shape)
+    worst = state, action = divmod(int(offsets.argmax()), offsets.shape[1])
     name = entry_name(run.states[state], *[run.actions[action]] * replayer.by_action)
     example = f"{name} is {replayer.final[worst]:.10g}, not {right[worst]:.10g}."
     if (count := np.count_nonzero(offsets > 1)) == 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nstep.auditing.run import Floats, Run
 from nstep.auditing.settings import Settings
-from nstep.auditing.suspects import SAMPLE_LAST_ACTION, joined
+from nstep.auditing.suspects import FAULTY_ERRORS, SAMPLE_LAST_ACTION, joined
 from nstep.auditing.tables import Entries, Key, KeyOf
 from nstep.settings import Greedy
 from nstep.worlds.episodes import Episodes
@@ -127,7 +127,7 @@ class Replayer:
                 endings=each(np.where(ended, FINISHED, reading.leaving)),
                 spec=settings.spec,
             )
-        except (ArithmeticError, IndexError, ValueError):
+        except FAULTY_ERRORS:
             if not settings.suspect:
                 raise
             table[:] = math.nan

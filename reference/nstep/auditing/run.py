@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +64,7 @@ class Run:
 
     def with_actions(self, known: Iterable[Hashable]) -> Self:
         """The same with these actions too. They are in order of number, or else as `known`."""
-        actions = list(dict.fromkeys([*known, *self.actions]))
+        actions: list[Any] = list(dict.fromkeys([*known, *self.actions]))
         if all(isinstance(action, int) for action in actions):
             actions.sort()
         place = np.array([*map(actions.index, self.actions), NO_ACTION], np.int32)

@@ -15,6 +15,9 @@ from nstep.faults.suspects import Suspect, suspects
 OF_CHOOSING = ("acts-on-target", "action-chosen-after-update")
 """These change which actions are taken, and no update."""
 
+FAULTY_ERRORS = ArithmeticError, IndexError, NameError, ValueError
+"""What a copy of the specification with faults in it may raise."""
+
 SAMPLE_LAST_ACTION = ("sarsa", "off-policy-sarsa", "q-sigma-mixed")
 CUT_AS_TERMINAL = "truncation-as-termination"
 TELL_LAST_ACTION = (

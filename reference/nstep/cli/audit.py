@@ -58,7 +58,13 @@ def audit(
     from nstep.auditing.scripts.launch import audit_code, is_code
     from nstep.submissions import Row, report_each
 
-    claim = {"algorithm": algorithm, "n": n, "alpha": alpha, "gamma": gamma, "epsilon": epsilon}
+    claim: dict[str, Any] = {
+        "algorithm": algorithm,
+        "n": n,
+        "alpha": alpha,
+        "gamma": gamma,
+        "epsilon": epsilon,
+    }
     claim |= {"ties": ties, "behaviour_epsilon": behaviour_epsilon, "sigma": sigma}
     claim |= {"target": _policy(target), "behaviour": _policy(behaviour)}
 

@@ -20,7 +20,7 @@ from nstep.auditing.recorder import record, tape_of
 from nstep.auditing.report import Audit
 from nstep.auditing.run import Run
 from nstep.auditing.scripts import seclusion
-from nstep.auditing.scripts.hooks import Hooks
+from nstep.auditing.scripts.hooks import NOISE, Hooks
 from nstep.auditing.scripts.launch import Request
 from nstep.auditing.scripts.pace import Pace
 from nstep.auditing.scripts.world import RevealingWorld, call_of
@@ -138,8 +138,8 @@ class Host:
                 raise
             except Exception as error:
                 errors.append((len(self.tape.rewards), old_gym, error, self.tape))
-        _, _, error, self.tape = max(errors)
-        return self._after_crash(error)
+        _, _, latest, self.tape = max(errors)
+        return self._after_crash(latest)
 
     def _on_step(self, tape: Tape) -> bool:
         self.tape = tape
@@ -161,6 +161,10 @@ class Host:
         for layout in found if has_ended else ():
             _doubt_last_look(run, layout, crashed)
         audit = judge(run, found, self.claim)[0]
+        if audit.verdict == "fail" and not self.request.function:
+            self.remarks.append(
+                f"nstep added noise of up to {NOISE} to each reward that `step` gave."
+            )
         return replace(audit, details=[*audit.details, *sorted(self.tape.remarks), *self.remarks])
 
 

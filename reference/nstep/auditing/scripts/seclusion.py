@@ -92,16 +92,12 @@ def divert_files(scratch: Path) -> None:
         def guarded(path: Any, *arguments: Any, **options: Any) -> None:
             if Path(os.path.realpath(os.fsdecode(path))).is_relative_to(scratch):
                 function(path, *arguments, **options)
-            elif function is real_remove:
-                Path(stand_in(path)).is_relative_to(scratch) and Path(stand_in(path)).unlink(True)
 
         return guarded
 
-    real_remove = os.remove
     builtins.open = io.open = open_file
     os.open, os.rename, os.replace = open_descriptor, replace, replace  # type: ignore[assignment]
-    os.remove = os.unlink = only_in_scratch(os.remove)
-    for name in ("mkdir", "rmdir", "truncate"):
+    for name in ("remove", "unlink", "mkdir", "rmdir", "truncate"):
         setattr(os, name, only_in_scratch(getattr(os, name)))
     shutil.rmtree = only_in_scratch(shutil.rmtree)
 

@@ -73,7 +73,7 @@ def named_failure(
             {k: x for k, x in actual.numbers.items() if k in near.free}
         )
     differences = " ".join(_differences(history.stated, actual))
-    summary = " ".join(filter(None, [faults and headline(faults), differences]))
+    summary = f"{headline(faults) if faults else ''} {differences}".strip()
     details = list(named(faults))
     if other:
         fits = "This fits as well: every" if faults else "Every"
@@ -108,7 +108,7 @@ def _other_ids(stated: Settings, actual: Settings) -> list[str]:
         and (suspect.n_offset == offset != 0 or suspect.id == f"is-{actual.id}")
     ]
     for name in ("alpha", "epsilon"):
-        if np.ndim(stated.numbers.get(name)) > np.ndim(actual.numbers.get(name, ())):
+        if np.ndim(stated.numbers.get(name, 0)) > np.ndim(actual.numbers.get(name, ())):
             found.append(f"{name}-schedule-ignored")
     return found
 
@@ -192,7 +192,7 @@ def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> 
     for name in {"alpha", "epsilon"} & set(search.free_numbers(history, settings)):
         constant = settings.with_numbers({name: float(np.ravel(settings.numbers[name])[0])})
         solved = [solve(history, constant, [name], [look]) for look in singles]
-        values = [found.numbers[name] for found, misfit in solved if misfit <= 1]
+        values = [float(found.numbers[name]) for found, misfit in solved if misfit <= 1]
         if len(values) == len(singles) > FEW / 2 and (np.diff(values) < 0).all():
             return name
     return None

@@ -139,7 +139,7 @@ def _gauss_newton(
             if np.linalg.norm(after[0] * weights) < norm:
                 x, now = moved, after
                 break
-        size = norm
+        size = float(norm)
     for digits in (2, 4) if _misfit(now) <= 1 else ():
         if _misfit(errors(short := np.round(x, digits))) <= 1:
             return at(short + 0.0), 0.0

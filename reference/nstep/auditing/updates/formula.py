@@ -81,7 +81,7 @@ def right_terms(settings: Settings, window: Window) -> dict[Term, float]:
 def in_symbols(settings: Settings, *sides: dict[Term, float], tolerance: float = 1e-9) -> list[str]:
     """Changes as text, with the same names for the same weights."""
     namer = Namer({"γ": settings.numbers["gamma"]})
-    with_alpha = ({("α", *term): w for term, w in side.items()} for side in sides)
+    with_alpha: Any = ({("α", *term): w for term, w in side.items()} for side in sides)
     return [written(namer.expression(side, tolerance)) for side in with_alpha]
 
 
@@ -253,7 +253,8 @@ def _pursued(x: Floats, y: Floats, first: int) -> Iterator[list[int]]:
     """Orthogonal matching pursuit: ever more columns, from none and then from the `first`."""
     norms = np.linalg.norm(x, axis=0)
     for forced in (0, first):
-        rest, chosen = x.copy(), []
+        rest = x.copy()
+        chosen: list[int] = []
         for turn in range(min(3 * first + 4 if forced else 4, len(y) - SPARE_ROWS)):
             sizes = np.linalg.norm(rest, axis=0)
             gains = np.abs(y @ rest) / np.where(sizes > 1e-6 * norms, sizes, np.inf)

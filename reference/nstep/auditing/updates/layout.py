@@ -112,7 +112,7 @@ def _scored(
     run: Run, table: Sightings, looks: list[_Look], by_action: bool, key_of: KeyOf
 ) -> Layout:
     """With the lag that accounts for the most changes. A new entry may be a mere read."""
-    lags: Counter[int | None] = Counter()
+    lags: Counter[Any] = Counter()
     visits: dict[Key, list[int]] = {}
     first = step = -1
     for look in looks:
@@ -125,6 +125,7 @@ def _scored(
         for key in filter(visits.__contains__, (*look.changed, *look.new)):
             lags.update([None] if look.is_last else (look.clock - 1 - k for k in visits[key][-50:]))
     at_ends = lags.pop(None, 0)
+    lag: int | None
     lag, in_time = min(
         lags.items(), key=lambda item: (-item[1], item[0] < 0, item[0]), default=(None, 0)
     )

@@ -76,7 +76,8 @@ def review(
     history: History, settings: Settings, episodes: Sequence[Episode], most_wrong: int = 1
 ) -> Review:
     """Stop once `most_wrong` looks are wrong. They need not be the first."""
-    found, doubtful = Review(history, settings), []
+    found = Review(history, settings)
+    doubtful: list[Comparison] = []
 
     def settle_doubts() -> None:
         while doubtful and not found.wrong and len(found.undecided) <= found.telling + BATCH / 4:
@@ -103,9 +104,13 @@ def review(
 def looks(history: History, settings: Settings, episodes: Sequence[Episode]) -> list[Comparison]:
     """Every look, right or wrong, with the commonest choices."""
     found: list[Comparison] = []
+
+    def keep(look: Comparison) -> bool:
+        found.append(look)
+        return True
+
     for episode in episodes:
-        shadow = Shadow(history, settings, episode, first_choices(settings))
-        shadow.play(lambda look: not found.append(look))
+        Shadow(history, settings, episode, first_choices(settings)).play(keep)
     return found
 
 

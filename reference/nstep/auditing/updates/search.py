@@ -67,7 +67,7 @@ def hypotheses(
             guesses |= {"start": 0.0} if history.hides_starts else {}
             settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
             if schedules := {
-                k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k))
+                k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k, 0))
             }:
                 free = tuple(name for name in guesses if name not in schedules)
                 found.append(Hypothesis(settings.with_numbers(schedules), free))
@@ -263,7 +263,7 @@ def _nearest(history: History, hypothesis: Hypothesis) -> tuple[float, Hypothesi
         """A fit can be exact in a few entries by force."""
         errors, tolerances = np.abs(errors_at(history, trial, sample))
         forced = 0 if trial is settings else len(unhinted)
-        return max(np.count_nonzero(errors <= tolerances) - forced, 0) / max(len(errors), 1)
+        return max(int(np.sum(errors <= tolerances)) - forced, 0) / max(len(errors), 1)
 
     shares = list(map(share_right, trials))
     best = shares.index(max(shares))

@@ -6,14 +6,14 @@ from the user's table. Nothing compounds.
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nstep.auditing.settings import Settings
-from nstep.auditing.suspects import SAMPLE_LAST_ACTION
-from nstep.auditing.updates.choices import Choices, epsilon_greedy, greedy_candidates
+from nstep.auditing.suspects import FAULTY_ERRORS, SAMPLE_LAST_ACTION
+from nstep.auditing.updates.choices import Choices, Option, epsilon_greedy, greedy_candidates
 from nstep.auditing.updates.history import Episode, History
 from nstep.worlds.playback import FINISHED, LEFT_EARLY
 
@@ -90,6 +90,9 @@ class Shadow:
         self._remaining: Counter[int] | None = None
         self._open_until, self._own_choices = -1, 0
         self._leaving: int | None = None
+        self._size: float
+        self._slack: float
+        self._is_blind: bool
         self._forget()
 
     def play(self, on_look: Callable[[Comparison], bool], first: int = 0) -> None:
@@ -104,18 +107,23 @@ class Shadow:
         with suppress(_Stop):
             try:
                 learn(self, self, self, pi, self.n, alpha, gamma)
-            except (ArithmeticError, ValueError, IndexError):  # As a faulty copy may.
+            except FAULTY_ERRORS:
                 self._written[-1] = math.inf, 0.0
             self._compare(min(self.t + self.settings.delay, self.episode.T))
 
     def repeat(self, earlier: Comparison, gives_up: bool = False) -> Comparison | None:
         """The same look again. If it `gives_up`, it stops at the first wrong update, with None."""
-        found = []
+        found: list[Comparison] = []
         self._target = earlier
         self._remaining = Counter(u.entry for u in earlier.updates) if gives_up else None
         first = earlier.since - self.settings.delay - self.n if earlier.since else 0
-        self.play(lambda c: c.look < earlier.look or bool(found.append(c)), max(first, 0))
-        return found[0] if found else None
+
+        def is_before(comparison: Comparison) -> bool:
+            found.append(comparison)
+            return comparison.look < earlier.look
+
+        self.play(is_before, max(first, 0))
+        return found[-1] if found and found[-1].look >= earlier.look else None
 
     # The world
 
@@ -294,7 +302,7 @@ class Shadow:
 
     # Policies and choices
 
-    def _store(self, name: str, options: Any) -> Any:
+    def _store(self, name: str, options: Sequence[Option]) -> Option:
         """A choice that counts for the next n updates, as do any made since the last update."""
         option = self.choices.pick(options, (self.episode.first + self.t, name))
         if len(self.choices.made) > self._own_choices:

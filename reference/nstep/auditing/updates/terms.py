@@ -42,10 +42,10 @@ class _Sum:
         return sum(products, _Sum({}))
 
     def __sub__(self, other: Any) -> "_Sum":
-        return self + other * -1
+        return self.__add__(other * -1)
 
     def __rsub__(self, other: Any) -> "_Sum":
-        return self * -1 + other
+        return self.__mul__(-1).__add__(other)
 
     def __truediv__(self, time: int) -> "_Sum":
         """The only division is of π by b, and b is given as its time."""

@@ -144,5 +144,5 @@ def _notes(history: History, found: Review, idle: list[Episode]) -> Iterator[str
 
 def _is_untold(history: History, settings: Settings, name: str) -> bool:
     """Whether another value would have given the same updates."""
-    other = settings.with_numbers({name: abs(settings.numbers[name] - 0.25)})
+    other = settings.with_numbers({name: settings.numbers[name] / 2 + 0.123})
     return bool(fit(history, other, (), history.learning[::-1]))

@@ -43,7 +43,7 @@ def in_reach(environment: Any, named: str | None) -> tuple[dict[str, Any], dict[
     queue = deque((name, value, 0) for name, value in _variables())
     while queue:
         name, value, depth = queue.popleft()
-        if isinstance(value, Real):
+        if isinstance(value, int | float | np.integer | np.floating):
             setting = SETTING_CALLED.get(name.rpartition(".")[2].strip("_").lower())
             if setting and (1 <= value <= LARGEST_TABLE if setting == "n" else 0 < value <= 1):
                 settings.setdefault(setting, float(value))
