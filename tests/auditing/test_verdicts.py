@@ -183,3 +183,11 @@ def test_fixed_policies_are_asked_for():
 def test_a_step_size_that_falls_at_every_step_is_no_bug():
     sizes = iter(0.5 * 0.99 ** np.arange(1000))
     assert audit_sarsa((), {}, alpha=lambda episode, visits: next(sizes)).verdict == "inconclusive"
+
+
+def test_rows_that_are_one_list_are_seen_to_change_together():
+    env = maze()
+    sarsa(env, Q := [[0.0] * 3] * 6, n=3, explore=1)
+    result = nstep.audit(env, Q, **SARSA)
+    assert result.verdict == "fail"
+    assert "though no update of it was due" in result.details[0]

@@ -91,8 +91,8 @@ def recording():
         began = time.perf_counter()
         result = nstep.audit(env, Q)
         print(
-            f"record adds {seconds / alone - 1:.0%} to {alone:.1f} s. The audit of {result.steps:,} "
-            f"steps takes {time.perf_counter() - began:.1f} s: {result.verdict}",
+            f"record adds {seconds / alone - 1:.0%} to {alone:.1f} s. The audit of "
+            f"{result.steps:,} steps takes {time.perf_counter() - began:.1f} s: {result.verdict}",
             flush=True,
         )
 

@@ -81,10 +81,14 @@ def audit(
         )
         result = _with_unwatched(result, right) if right else result
         return replace(result, details=[*result.details, *sorted(tape.remarks)])
-    is_stated = None not in (algorithm, n, alpha, gamma)
-    if entries is None or not (is_stated or len({*entries.values()} - {0}) > 1):
+    if (
+        entries is None
+        or claim.settings(run.with_actions(claim.listed_actions())).lacks()
+        or str(alpha) == "1/N"
+    ):
         summary = "No table was seen to learn from the run."
-        return Audit.of(run, "inconclusive", summary, f"If one does, {NAME_THE_TABLE}.")
+        advice = f"If one does, {NAME_THE_TABLE}. Or give it with every setting, for a replay."
+        return Audit.of(run, "inconclusive", summary, advice)
     final = FinalTable(entries, precision_of(table), _start(start, table))
     return final_table.judge(run, claim, final, NAME_THE_TABLE)
 

@@ -23,13 +23,18 @@ EFFORT = 5000
 FEW = 10
 
 
-def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | None:
-    """Try the known faults, other settings than the stated ones, and then two at once."""
+def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | Review | None:
+    """Try the known faults, other settings than the stated ones, and then two at once.
+
+    A `Review` is given if that turns up right settings after all.
+    """
     settings = near[0].settings
     found: list[Review] = []
     for hypothesis in near:
         with history.limited(EFFORT):
             found = found or search.faults(history, hypothesis)
+    if found and not found[0].settings.suspect:
+        return found[0]
     loose = [
         h
         for stated in _loosened(history.stated)

@@ -132,7 +132,10 @@ def _scored(
     if not any(look.changed for look in looks if not look.is_last) and in_time < at_ends / 2:
         lag, in_time = None, 0
     hits = in_time + at_ends
-    share = hits / max(hits, sum(len(look.changed) for look in looks), 1)
+    is_named = TABLE_NAME.search(table.name)  # Then other changes beside the due one are its bug.
+    most = (lag or 0) + 1 if is_named and lag is not None else len(table.start) + SAMPLE
+    sizes = (min(len(look.changed), most if look.is_last or not is_named else 1) for look in looks)
+    share = hits / max(hits, sum(sizes), 1)
     return Layout(table, by_action, key_of, lag, hits, share)
 
 

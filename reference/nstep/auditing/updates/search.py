@@ -14,7 +14,7 @@ from nstep.auditing.suspects import known_faults
 from nstep.auditing.updates.fitting import GUESSES, errors_at, fit, fit_schedules, solve
 from nstep.auditing.updates.formula import estimates
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.review import Review, alternatives, in_order, looks
+from nstep.auditing.updates.review import Review, alternatives, in_order, looks, review
 from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.fitting import Trial, fitting
 from nstep.faults.suspects import Suspect
@@ -148,18 +148,21 @@ def right_fit(
             return found
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)
-    fits = (fit_schedules(history, *hypothesis, episodes) for hypothesis in _widened(candidates))
+    fits = (
+        fit_schedules(history, *hypothesis, episodes)
+        for hypothesis in _widened(history, candidates)
+    )
     return next((x for x in fits if x and not _starts_from_0(x, episodes)), None)
 
 
 def _starts_from_0(found: Review, episodes: Sequence[Episode]) -> bool:
-    """Starts that vary are no excuse if most updates that they leave unjudged fit a start of 0."""
+    """Starts that vary are no excuse if they leave most unjudged, or most of those fit 0."""
     if not math.isnan(found.settings.numbers.get("start", 0.0)):
         return False
     zero = in_order(
         found.history, found.settings.with_numbers({"start": 0.0}), episodes, found.blind
     )
-    return zero.right - found.right >= found.blind / 2
+    return zero.right - found.right >= found.blind / 2 or found.blind > 2 * found.right
 
 
 def guessed_fit(history: History, nearest: Settings) -> Review | None:
@@ -181,7 +184,7 @@ def _middles(history: History) -> list[Episode]:
     return [replace(e, seen=min(e.seen, e.T - 1)) for e in history.learning]
 
 
-def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+def _widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
     """The hypotheses, and then the same with a step size like 1/N, or with starts that vary."""
     yield from candidates
     yield from filter(None, map(_counting, candidates))
@@ -193,7 +196,7 @@ def _widened(candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
             yield Hypothesis(counting.with_numbers({"decay": 0.2}), ("decay", *free))
             yield Hypothesis(counting, ("power", *free))
     for settings, free in candidates:
-        if "start" in free:
+        if "start" in free and (history.starts or not history.sightings.is_whole):
             yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
 
 
@@ -226,6 +229,7 @@ def nearest(history: History, candidates: Sequence[Hypothesis]) -> list[Hypothes
     likely = [
         h for h in likely if "epsilon" in h.free or not _is_guessed_greedy(history, h.settings)
     ]
+    likely = likely or list(candidates)
     likely += [*filter(None, map(_counting, likely))]
     scored = [_nearest(history, hypothesis) for hypothesis in likely]
     scored.sort(key=lambda pair: pair[0])
@@ -287,13 +291,18 @@ def some_episodes(history: History) -> list[Episode]:
 
 
 def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> list[Review]:
-    """The known faults that give every update."""
+    """The known faults that give every update, or else the same numbers without a fault."""
     settings, free = hypothesis
     settings = settings.with_numbers({k: float(np.ravel(settings.numbers[k])[-1]) for k in free})
     search = fit_schedules if varying else fit
     trials = (replace(settings, suspect=suspect) for suspect in known_faults(settings))
     fits = (search(history, trial, free, history.learning) for trial in trials)
-    return [found for found in fits if found and found.telling > len(free)]
+    found = [faulty for faulty in fits if faulty and faulty.telling > len(free)]
+    for faulty in found:  # A fault that changes nothing may have led to the right numbers.
+        right = review(history, replace(faulty.settings, suspect=None), history.learning)
+        if right.holds and right.confirmed() and right.right >= faulty.right:
+            return [right]
+    return found
 
 
 def pairs(history: History, settings: Settings) -> list[Review]:

@@ -36,9 +36,9 @@ def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Rev
         fits = (search.right_fit(h, search.hypotheses(h, h.stated), h.learning) for h in histories)
         if not (found := next(filter(None, fits), None)):
             near = search.nearest(history, candidates)
-            if (failure := known_failure(history, near)) is not None:
-                return failure, None
-            if not (found := search.guessed_fit(history, near[0].settings)):
+            if isinstance(known := known_failure(history, near), Audit):
+                return known, None
+            if not (found := known or search.guessed_fit(history, near[0].settings)):
                 return unnamed_failure(history, near), None
         audit = _all_fit(found.history, found)
     return audit, found if audit else None
@@ -104,7 +104,9 @@ def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> l
     starts = {"start": 0.0} if "start" in found.settings.numbers else {}
     plain = search.Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
     fits = search.faults(history, plain, varying=False)
-    return [other for other in fits if other.right + varies > found.right]
+    return [
+        other for other in fits if other.settings.suspect and other.right + varies > found.right
+    ]
 
 
 def _skipping(history: History, survivors: list[Settings], idle: list[Episode]) -> list[Review]:
