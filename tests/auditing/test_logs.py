@@ -107,7 +107,7 @@ def test_the_digits_of_a_table_are_taken_at_their_word():
 
 
 def test_an_unknown_start_accuses_nobody():
-    table = TABLE.replace("1.09375", "1.31251")
+    table = "state,action,value\n0,0,1.5\n0,1,1.53125\n1,0,0.375\n1,1,2.375\n"
     assert "Give `start`" in (result := audit(table=table)).stdout
     assert result.exit_code == 3
     assert audit(table=table, options=SARSA + " --start 0").exit_code == 1

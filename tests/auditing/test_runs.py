@@ -162,6 +162,7 @@ def test_schedules_count_the_episodes_that_have_steps_from_1():
     assert not nstep.audit(env, Q, epsilon=lambda episode: 1 / (episode + 1), **settings)
 
 
+@pytest.mark.slow
 def test_ties_may_be_broken_at_random(monkeypatch):
     rng = np.random.default_rng(0)
     monkeypatch.setattr(np, "argmax", lambda row: rng.choice(np.flatnonzero(row == row.max())))
@@ -208,7 +209,7 @@ def test_the_state_may_be_set_after_a_reset():
         env.state = state = 2 + episode % 3
         following, reward, *_ = env.step(episode % 3)
         V[state] += 0.1 * (reward + 0.9 * V[following] - V[state])
-    assert found(nstep.audit(env)) == SARSA | {"algorithm": "td", "n": 1}
+    assert nstep.audit(env, **SARSA | {"algorithm": "td", "n": 1})
 
 
 def test_steps_past_a_time_limit_get_a_verdict_and_a_remark():

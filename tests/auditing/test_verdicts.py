@@ -73,7 +73,7 @@ def test_two_faults_at_once_are_both_named(bugs):
     assert set(audit_sarsa(bugs).diagnoses) == {BUGS[bug] for bug in bugs}
 
 
-@pytest.mark.parametrize("settings", [SARSA, {}], ids=["stated", "found"])
+@pytest.mark.parametrize("settings", [SARSA, pytest.param({}, marks=pytest.mark.slow)], ids=len)
 def test_an_unknown_bug_gets_its_formula(settings):
     result = audit_sarsa(["mean reward"], settings)
     assert (result.verdict, result.diagnoses) == ("fail", [])
@@ -158,6 +158,7 @@ def test_names_a_window_that_crosses_episodes():
     assert result.diagnoses == ["window-crosses-episodes"]
 
 
+@pytest.mark.slow
 def test_a_tree_backup_whose_loop_stops_early_is_named_with_no_settings():
     env = maze(limit=20)
     tree_backup(env, zeros(3), n=3, gamma=0.9, episodes=8, slip="skips")

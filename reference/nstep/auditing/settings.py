@@ -90,7 +90,7 @@ class Settings:
     def described(self, untold: Collection[str] = ()) -> str:
         """As in "n-step Sarsa, n = 4, α = 0.25, γ = 0.95"."""
         a = self.algorithm
-        is_q_learning = a.id == "expected-sarsa" and not np.any(self.numbers["epsilon"])
+        is_q_learning = a.id == "expected-sarsa" and not np.any(self.numbers.get("epsilon", 1))
         needs = {"behaviour_epsilon": a.needs_behaviour, "sigma": a.needs_sigma}
         needs["epsilon"] = a.needs_target and not is_q_learning
         names = [k for k in SYMBOLS if k in self.numbers and k not in untold and needs.get(k, True)]

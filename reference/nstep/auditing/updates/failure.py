@@ -44,7 +44,7 @@ def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit 
         other = search.right_fit(history, loose, history.learning, plain=bool(found))
     if other and other.telling <= 2 * len(search.free_numbers(other.history, other.settings)) + 4:
         other = None  # So few updates fit almost any settings.
-    with history.limited(EFFORT):
+    with history.limited(3 * EFFORT):
         found = found or list(filter(None, [other])) or search.pairs(history, settings)
         if not found and (own := [h for h in loose if h.settings.id == settings.id]):
             found = search.faults(history, search.nearest(history, own[:2])[0], varying=False)
@@ -177,9 +177,9 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
 
 
 def _unknown(history: History, seen: Review) -> list[str]:
-    """What can't be found. Code whose actions follow its table has no fixed policy."""
+    """What isn't stated, and may be of a form that can't be found."""
     stated = history.stated
-    findable = {"`alpha`", "`gamma`"}
+    findable = {"`gamma`"}
     if history.layout.lag is not None or any("n" in x for x in history.sightings.hints.values()):
         findable.add("`n`")
     if stated.has_target and stated.has_behaviour:

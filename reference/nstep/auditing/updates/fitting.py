@@ -134,6 +134,8 @@ def _gauss_newton(
         slopes = np.array([errors(x + NUDGE * unit)[0] - now[0] for unit in np.eye(len(x))]) / NUDGE
         slopes = np.nan_to_num(slopes * weights, posinf=0, neginf=0)
         step = np.linalg.lstsq(slopes.T, -now[0] * weights, rcond=1e-7)[0]
+        if (stuck := (_bounded(x + step, free) == x) & (step != 0)).any():  # At a bound.
+            step = np.linalg.lstsq(slopes.T * ~stuck, -now[0] * weights, rcond=1e-7)[0]
         for share in (1, 0.3):
             after = errors(moved := _bounded(x + share * step, free))
             if np.linalg.norm(after[0] * weights) < norm:

@@ -64,7 +64,12 @@ def hypotheses(
             guesses = {
                 k: float(np.ravel(hints.get(k, x))[0]) for k, x in GUESSES.items() if k in needed
             }
-            guesses |= {"start": 0.0} if history.hides_starts else {}
+            if history.hides_starts and history.sightings.is_whole and history.starts:
+                settings = settings.with_numbers(
+                    {"start": math.nan}
+                )  # A dict that fills at random.
+            elif history.hides_starts:
+                guesses["start"] = 0.0
             settings = replace(settings.with_numbers(guesses), id=algorithm.id, n=n, delay=delay)
             if schedules := {
                 k: hints[k] for k in SCHEDULED if k in guesses and np.ndim(hints.get(k, 0))
@@ -157,7 +162,7 @@ def right_fit(
 
 def _starts_from_0(found: Review, episodes: Sequence[Episode]) -> bool:
     """Starts that vary are no excuse if they leave most unjudged, or most of those fit 0."""
-    if not math.isnan(found.settings.numbers.get("start", 0.0)):
+    if found.history.sightings.is_whole or not math.isnan(found.settings.numbers.get("start", 0.0)):
         return False
     zero = in_order(
         found.history, found.settings.with_numbers({"start": 0.0}), episodes, found.blind
@@ -196,7 +201,7 @@ def _widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hyp
             yield Hypothesis(counting.with_numbers({"decay": 0.2}), ("decay", *free))
             yield Hypothesis(counting, ("power", *free))
     for settings, free in candidates:
-        if "start" in free and (history.starts or not history.sightings.is_whole):
+        if "start" in free and not history.sightings.is_whole:
             yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
 
 

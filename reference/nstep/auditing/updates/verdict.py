@@ -101,7 +101,11 @@ def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> l
     varies = any(np.ndim(found.settings.numbers[name]) for name in free)
     if not (varies or found.blind or found.undecided):
         return []
-    starts = {"start": 0.0} if "start" in found.settings.numbers else {}
+    starts = (
+        {"start": 0.0}
+        if "start" in found.settings.numbers and not history.sightings.is_whole
+        else {}
+    )
     plain = search.Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
     fits = search.faults(history, plain, varying=False)
     return [
