@@ -63,7 +63,7 @@ def _agrees(replayer: Replayer, reading: Reading) -> Audit:
     ]
     could_bootstrap = replayer.final[run.last_state[replayer.lacks_last_action]].any()
     if replayer.offsets(replayer.start).max() <= LEAST_LEARNING:
-        summary = "The run changes the table too little, for its digits, to show anything."
+        summary = "The table changes too little to judge at the precision that it was saved with."
         audit = Audit.of(
             run, "inconclusive", summary, "Audit a run that learns, in full precision."
         )
@@ -93,7 +93,7 @@ def _differs(replayer: Replayer, right: Floats, remedy: str) -> Audit:
         return replace(audit, diagnoses=suspects.ids(found))
     differs, advice = f"Your table is not that of {stated.described()}", f"To see where, {remedy}."
     if unknown := list(_unknowns(replayer, right)):
-        summary = f"{differs}, but what is unknown may account for that."
+        summary = f"{differs}, but missing information may explain that."
         return Audit.of(run, "inconclusive", summary, *unknown, evidence, advice)
     check = "Check these settings, and that any episodes of evaluation have an `alpha` of 0."
     return Audit.of(run, "fail", f"{differs}, and no known bug fits.", evidence, check, advice)

@@ -86,8 +86,8 @@ def audit(
         or claim.settings(run.with_actions(claim.listed_actions())).lacks()
         or str(alpha) == "1/N"
     ):
-        summary = "No table was seen to learn from the run."
-        advice = f"If one does, {NAME_THE_TABLE}. Or give it with every setting, for a replay."
+        summary = "nstep found no table of values that changed during the run."
+        advice = f"If there is one, {NAME_THE_TABLE}. Or give it with every setting, for a replay."
         return Audit.of(run, "inconclusive", summary, advice)
     final = FinalTable(entries, precision_of(table), _start(start, table))
     return final_table.judge(run, claim, final, NAME_THE_TABLE)

@@ -111,7 +111,9 @@ class Settings:
 
     def as_found(self, untold: Collection[str] = ()) -> dict[str, Any]:
         """The fields of an `Audit` that say what the code is."""
-        found = {"algorithm": self.id, "n": self.n, "gamma": self.numbers["gamma"]}
-        if not (np.ndim(self.numbers["alpha"]) or "decay" in self.numbers):
-            found["alpha"] = self.numbers["alpha"]
+        varies = np.ndim(self.numbers["alpha"]) or "decay" in self.numbers
+        found: dict[str, Any] = {"algorithm": self.id, "n": self.n}
+        found |= {
+            k: float(f"{self.numbers[k]:.6g}") for k in ("gamma", "alpha")[: 1 if varies else 2]
+        }
         return {name: value for name, value in found.items() if name not in untold}

@@ -117,4 +117,4 @@ def weakness(survivors: Sequence[Suspect], run: Run, settings: Settings) -> Iter
         "a random starting table": "terminal-entry-read" in ids(survivors),
     }
     if survivors and (advice := [need for need, is_lacking in lacks.items() if is_lacking]):
-        yield f"Some bugs can't show in this run. To test for those, use {'; '.join(advice)}."
+        yield f"Some bugs can't show in this run. To test for those, use {', and '.join(advice)}."

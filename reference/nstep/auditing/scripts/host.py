@@ -152,7 +152,7 @@ class Host:
             raise InputError(f"{self.request.file.name} {NO_STEP}")
         run, found = self._pace.most_revealing(self.tape)
         if not found:
-            summary = "No table was seen to learn from the steps."
+            summary = "nstep found no table of values that changed with the steps."
             hint = (
                 "If your code has one, name its variable, as in `--table agent.Q`. It must be "
                 "indexed by the states that `step` gives, so bin them inside the environment."

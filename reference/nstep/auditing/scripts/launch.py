@@ -41,7 +41,7 @@ def audit_code(
 ) -> Audit:
     """Run the code until enough has been seen."""
     if not (match := _CODE.fullmatch(target)):
-        raise InputError(f"{target} is no script or notebook. Audit a log by itself")
+        raise InputError(f"{target} isn't a script or a notebook")
     if not (file := Path(match[1])).is_file():
         raise InputError(f"there is no file {file}")
     with TemporaryDirectory(prefix="nstep-", ignore_cleanup_errors=True) as scratch:

@@ -54,6 +54,8 @@ def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit 
 def _loosened(stated: Settings) -> Iterator[Settings]:
     """What is stated, without n and the numbers, and then without the algorithm too."""
     policies = {k: x for k, x in stated.numbers.items() if k.endswith(("epsilon", "sigma"))}
+    if stated.n and len(policies) < len(stated.numbers):
+        yield replace(stated, numbers=policies)
     if stated.n or len(policies) < len(stated.numbers):
         yield replace(stated, n=None, numbers=policies)
     others = {k: x for k, x in policies.items() if k != "epsilon"}
@@ -157,7 +159,7 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
     is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
     varying = [k for k in search.free_numbers(history, settings) if np.ndim(settings.numbers[k])]
     if not seen.wrong:
-        remedy = "Too many depend on ties. To settle it, start from a random table, or give `ties`."
+        remedy = "Too many updates depend on ties. Start from a random table, or give `ties`."
     elif history.run.gaps:
         remedy = f"Steps may be missing: {history.run.gaps[0]}."
     elif name := _drifting(history, settings, seen.wrong):
@@ -168,8 +170,8 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
         remedy = f"To settle it, give {' and '.join(unknown)}."
     else:
         return replace(audit, **settings.as_found())
-    summary = f"No n-step method that could be tried gives your updates. {remedy}"
-    nearest = f"The nearest is {settings.described()}. What follows assumes it."
+    summary = f"No n-step method that nstep could try gives your updates. {remedy}"
+    nearest = f"The nearest is {settings.described()}. The rest of this report assumes it."
     return replace(
         Audit.of(history.run, "inconclusive", summary, nearest, *audit.details),
         formulas=audit.formulas,

@@ -129,14 +129,15 @@ def _gauss_newton(
 
     x = np.array([settings.numbers[name] for name in free])
     now, size = errors(x), np.inf
+    progress = 0.7 if settings.suspect else 0.95  # The least that a step must achieve.
     weights = 1 / np.maximum(now[1], 1e-300)
-    while 1e-2 < (norm := np.linalg.norm(now[0] * weights)) < 0.8 * size:
+    while 1e-2 < (norm := np.linalg.norm(now[0] * weights)) < progress * size:
         slopes = np.array([errors(x + NUDGE * unit)[0] - now[0] for unit in np.eye(len(x))]) / NUDGE
         slopes = np.nan_to_num(slopes * weights, posinf=0, neginf=0)
         step = np.linalg.lstsq(slopes.T, -now[0] * weights, rcond=1e-7)[0]
         if (stuck := (_bounded(x + step, free) == x) & (step != 0)).any():  # At a bound.
             step = np.linalg.lstsq(slopes.T * ~stuck, -now[0] * weights, rcond=1e-7)[0]
-        for share in (1, 0.3):
+        for share in (1, 0.4, 0.1):
             after = errors(moved := _bounded(x + share * step, free))
             if np.linalg.norm(after[0] * weights) < norm:
                 x, now = moved, after

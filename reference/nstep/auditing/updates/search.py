@@ -148,8 +148,9 @@ def right_fit(
     plain: bool = False,
 ) -> Review | None:
     """The first of the hypotheses that gives every update. If `plain`, no number may vary."""
-    for settings, free in candidates:  # Mostly the hints are right as they are.
-        if free and (found := fit(history, settings, (), episodes[::-1])) and found.confirmed():
+    counting = [] if plain else filter(None, map(_counting, candidates))
+    for settings, _ in (*(h for h in candidates if h.free), *counting):  # The hints may be right.
+        if (found := fit(history, settings, (), episodes[::-1])) and found.confirmed():
             return found
     if plain:
         return next(filter(None, (fit(history, *h, episodes[::-1]) for h in candidates)), None)

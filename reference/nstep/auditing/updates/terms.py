@@ -131,8 +131,8 @@ def watched_values(
             found[f"max_a Q(S_{k}, a)"] = max(row.values()) + 0 * sum(row.values())
             found[f"V̄(S_{k})"] = sum(pi[x] * row[x] for x in row)
             found[f"mean_a Q(S_{k}, a)"] = sum(row.values()) / len(row)
-            if k:
-                found[f"Q(S_{k}, A_{k - 1})"] = value(s, e.A[t - 1])
+            for j in (k - 1, 0) if k else ():
+                found[f"Q(S_{k}, A_{j})"] = value(s, e.A[tau + j])
         tied = settings.target is None and greedy_candidates(row, [a], settings.ties or "drawn")[1:]
         then = history.row(s, e.first + max(t - 1, 0), 0)
         b = (

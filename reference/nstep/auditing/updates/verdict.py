@@ -12,7 +12,7 @@ from nstep.auditing.run import Run
 from nstep.auditing.settings import Settings
 from nstep.auditing.updates import search
 from nstep.auditing.updates.evidence import impossible_action
-from nstep.auditing.updates.failure import known_failure, named_failure, unnamed_failure
+from nstep.auditing.updates.failure import EFFORT, known_failure, named_failure, unnamed_failure
 from nstep.auditing.updates.fitting import fit
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.layout import Layout
@@ -107,7 +107,8 @@ def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> l
         else {}
     )
     plain = search.Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
-    fits = search.faults(history, plain, varying=False)
+    with history.limited(EFFORT):
+        fits = search.faults(history, plain, varying=False)
     return [
         other for other in fits if other.settings.suspect and other.right + varies > found.right
     ]
