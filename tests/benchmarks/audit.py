@@ -73,7 +73,7 @@ def scripts(folder):
     for text, status, says in (right, 0, "PASS"), (wrong, 1, "[bootstrap-discount-gamma]"):
         (folder / "train.py").write_text(text)
         wall = min(timed("audit", folder / "train.py", status=status, says=says) for _ in range(2))
-        print(f"A script's verdict, {says}: {wall[0]:.1f} s", flush=True)
+        print(f"A script's verdict, {says}: {wall[0]:.1f} s, {wall[1]:.1f} s of CPU", flush=True)
 
 
 def trained(wrap, bugs=()):

@@ -16,7 +16,7 @@ from nstep.errors import InputError
 from nstep.faults.suspects import Suspect
 from nstep.worlds.playback import FINISHED
 
-END_OF_RUN = 1000
+END_OF_RUN = 2000
 """In steps. In a longer run, suspects are first tried on about this many at its end."""
 LIKELIEST = 2
 LEAST_LEARNING = 25
@@ -102,11 +102,11 @@ def _differs(replayer: Replayer, right: Floats, remedy: str) -> Audit:
 def diagnosis(replayer: Replayer, only: Collection[str] | None = None) -> list[Suspect]:
     """The suspects that give the table. In a long run, they must first come near it at the end."""
     tried = [x for x in suspects.tried_for(replayer.stated) if only is None or x[0].id in only]
-    if len(replayer.run.reward) > 3 * END_OF_RUN and (first := _end_of_run(replayer.run)):
+    if len(replayer.run.reward) > 2 * END_OF_RUN and (first := _end_of_run(replayer.run)):
 
         def distance(settings: Settings) -> float:
             table = replayer.replay(settings, next(replayer.readings(settings)), first)
-            return float(np.square(replayer.offsets(table)).sum())
+            return float(np.log1p(replayer.offsets(table)).sum())
 
         own, distances = distance(replayer.stated), [distance(settings) for _, settings in tried]
         tried = [

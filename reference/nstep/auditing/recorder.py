@@ -30,7 +30,7 @@ class RecordedSteps:
         """Report a step. Call this before the update that follows the step."""
         tape = RecordedSteps.listener() if RecordedSteps.listener else self._nstep_tape
         tape.before_step_from(state)
-        tape.after_step(action, (next_state, reward, terminated, truncated))
+        tape.after_step(action, next_state, reward, terminated, truncated)
 
     def next_action(self, action: Any) -> None:
         """Say which action was chosen in the latest state. It matters if it is never taken."""
@@ -55,12 +55,12 @@ class RecordedEnv:
         if type(result) is not tuple or len(result) != 5:
             if (outcome := outcome_of(result)) is None:
                 raise InputError(f"env: `step` must give state, reward, done, got {result!r:.60}")
-            tape.after_step(action, outcome)
-            return result
-        tape.after_step(action, result[:4])
-        if not self._nstep_old_gym:
+            tape.after_step(action, *outcome)
             return result
         state, reward, terminated, truncated, info = result
+        tape.after_step(action, state, reward, terminated, truncated)
+        if not self._nstep_old_gym:
+            return result
         if truncated:
             info = {**info, "TimeLimit.truncated": not terminated}
         return state, reward, terminated or truncated, info
@@ -72,8 +72,16 @@ class RecordedEnv:
         """Gymnasium's wrappers, and users' code, test the environment with `isinstance`."""
         return type(self._nstep_env)
 
+    @property
+    def action_space(self) -> Any:
+        """Code reads this at every step, and a property is much quicker than `__getattr__`."""
+        return self._nstep_env.action_space
+
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._nstep_holder(name), name)
+        try:
+            return getattr(self._nstep_env, name)
+        except AttributeError:
+            return getattr(self._nstep_holder(name), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._nstep_holder(name), name, value)

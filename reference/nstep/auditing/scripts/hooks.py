@@ -134,6 +134,6 @@ class Hooks:
             reward = NoisyReward(outcome.reward + self._random.uniform(0, NOISE))
             reward.exact = outcome.reward
         terminated = outcome.terminated or not goes_on
-        self.tape.after_step(action, (state, reward, terminated, outcome.truncated))
+        self.tape.after_step(action, state, reward, terminated, outcome.truncated)
         parts = state, reward, done if goes_on else True, *rest
         return getattr(result, "_make", type(result))(parts)

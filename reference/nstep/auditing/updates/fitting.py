@@ -54,7 +54,7 @@ def fit_schedules(
     varying = [
         k for k in SCHEDULED if k in free and not (k == "alpha" and "decay" in settings.numbers)
     ]
-    richest = max(telling_first, key=lambda e: len(history.changed(e.first, e.first + e.seen)))
+    richest = max(telling_first, key=lambda episode: episode.learns)
     if not varying or not (anchor := fit(history, settings, free, [richest])):
         return None
     groups = [[name] for name in varying] + [varying] * (len(varying) > 1)

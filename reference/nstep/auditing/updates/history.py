@@ -39,8 +39,8 @@ class Episode:
     truncated: bool
     seen: int
     """The last look that was taken."""
-    learns: bool
-    """Whether any entry changed."""
+    learns: int
+    """How many entries changed."""
 
     @property
     def T(self) -> int:
@@ -223,7 +223,7 @@ class History:
                 seen = min(end, int(run.stop[i])) - first
                 S, A, R, b, sigma = (column[own].tolist() for column in columns)
                 changed = self.changed(first, first + seen)
-                learns = any(
+                learns = sum(
                     self.value(k, first, 0) != x or math.isnan(x) for k, x in changed.items()
                 )
                 flags = bool(run.terminated[i]), bool(run.truncated[i])

@@ -114,9 +114,10 @@ class Tape:
         elif self.watcher.watching:
             self.watcher.continue_episode(len(self.rewards))
 
-    def after_step(self, action: Any, outcome: tuple[Any, Any, Any, Any]) -> None:
-        """Note a step, with the fields of an `Outcome`."""
-        state, reward, terminated, truncated = outcome
+    def after_step(
+        self, action: Any, state: Any, reward: Any, terminated: Any, truncated: Any
+    ) -> None:
+        """Note a step."""
         episode = self.episodes[-1]
         if episode.terminated:
             return
