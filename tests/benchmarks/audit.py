@@ -57,7 +57,8 @@ def rows(world, algorithm, options, episodes, folder, yardstick):
         steps = sum(1 for _ in log) - 1
     files = [folder / "log.csv", "--table", folder / "table.csv"]
     for outcome, n, gamma, status, says in AUDITS:
-        claim = ["--algorithm", algorithm, "--n", n, "--gamma", gamma, "--start", 0]
+        claim = ["--algorithm", algorithm, "--n", n, "--gamma", gamma]
+        claim += ["--start", 0, "--ties", "first"]
         runs = (timed("audit", *files, *claim, status=status, says=says) for _ in range(2))
         wall, cpu, memory = min(runs)
         yield (

@@ -109,9 +109,10 @@ def diagnosis(replayer: Replayer, only: Collection[str] | None = None) -> list[S
             return float(np.log1p(replayer.offsets(table)).sum())
 
         own, distances = distance(replayer.stated), [distance(settings) for _, settings in tried]
-        tried = [
-            tried[i] for i in np.argsort(distances, kind="stable")[:LIKELIEST] if distances[i] < own
+        nearest = [
+            i for i in np.argsort(distances, kind="stable")[:LIKELIEST] if distances[i] < own
         ]
+        tried = [x for i, x in enumerate(tried) if i in nearest or x[0].n_offset > 0]
     return [suspect for suspect, settings in tried if replayer.fitting(settings)]
 
 

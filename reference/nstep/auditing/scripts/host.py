@@ -109,7 +109,7 @@ class Host:
             else ""
         )
         crash = f"{self.request.file.name} stopped{place}, with {type(error).__name__}: {error}"
-        self.remarks.append(crash)
+        self.remarks += [crash] * (not self._pace.hurried)  # A hurried episode may be its cause.
         if self.tape.rewards and (audit := self._judge(True, True)).verdict != "inconclusive":
             return audit
         raise InputError(crash)

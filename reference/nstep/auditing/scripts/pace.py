@@ -25,7 +25,7 @@ class Pace:
         """`n` is the stated one, and `seconds` the most to wait for a slow script."""
         self._n, self._deadline = n, time.monotonic() + seconds
         self._next_check, self._since = FEWEST_STEPS, (0, 0.0)
-        self._hurried = self._sweep_ends = 0
+        self.hurried = self._sweep_ends = 0
 
     def has_seen_enough(self, tape: Tape) -> bool:
         """Call this before each step."""
@@ -33,10 +33,10 @@ class Pace:
         if not (clock and watcher.watching):
             self._since = clock, time.process_time()
         if not watcher.watching:
-            self._hurried += 1
-            watcher.next_sample = min(watcher.next_sample, clock + 2 + self._hurried // 4)
+            self.hurried += 1
+            watcher.next_sample = min(watcher.next_sample, clock + 2 + self.hurried // 4)
             self._next_check = clock + 50
-            if max(clock, self._hurried) > self._sweep_ends:
+            if max(clock, self.hurried) > self._sweep_ends:
                 return True
         elif clock >= self._next_check:
             steps, seconds = clock - self._since[0], time.process_time() - self._since[1]

@@ -1,8 +1,12 @@
 """The first wrong update, in words and numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from textwrap import fill
+from typing import Any
+
+import numpy as np
 
 from nstep.auditing.report import WIDTH
 from nstep.auditing.settings import Settings
@@ -80,6 +84,22 @@ def impossible_action(history: History, stated: Settings) -> str | None:
                     f"state {run.states[s]!r}, at t = {t} of episode {run.names[e.number]}."
                 )
     return None
+
+
+def follows_table(history: History) -> bool:
+    """Whether an ε-greedy policy predicts the actions far better than any fixed one does."""
+    counts: Counter[Any] = Counter()
+    shares, by_state, for_all = [], 0.0, 0.0
+    for e in history.learning if history.by_action else ():
+        for t, (s, a) in enumerate(zip(e.S[: e.seen], e.A, strict=False)):
+            actions, clock = history.available[s], e.first + max(t - 1, 0)
+            best = [x for x in actions if not _is_worse(history, s, x, clock)]
+            shares.append(((a in best) / len(best), 1 / len(actions)))
+            by_state += math.log((counts[s, a] + 1) / (counts[s] + len(actions)))
+            for_all += math.log((counts[None, a] + 1) / (counts[None] + len(actions)))
+            counts.update([s, (s, a), None, (None, a)])
+    mixtures = np.array(shares).reshape(-1, 2) @ [[0.95, 0.8, 0.5], [0.05, 0.2, 0.5]]
+    return bool(np.log(mixtures).sum(axis=0).max() > max(by_state, for_all) + math.log(1e6))
 
 
 def _is_worse(history: History, state: int, action: int, clock: int) -> bool:

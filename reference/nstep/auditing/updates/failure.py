@@ -10,7 +10,7 @@ from nstep.auditing.report import Audit
 from nstep.auditing.settings import SYMBOLS, Settings
 from nstep.auditing.suspects import headline, ids, named
 from nstep.auditing.updates import search
-from nstep.auditing.updates.evidence import first_wrong, impossible_action
+from nstep.auditing.updates.evidence import first_wrong, follows_table, impossible_action
 from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
@@ -21,6 +21,8 @@ from nstep.faults.suspects import suspects
 EFFORT = 5000
 """In updates, for each stage of the search for a name."""
 FEW = 10
+RELIABLE_SEARCH = 500
+"""In a run of fewer steps, ties may hide settings that are right."""
 
 
 def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | Review | None:
@@ -182,7 +184,12 @@ def _unknown(history: History, seen: Review) -> list[str]:
     """What isn't stated, and may be of a form that can't be found."""
     stated = history.stated
     findable = {"`gamma`"}
-    if history.layout.lag is not None or any("n" in x for x in history.sightings.hints.values()):
+    hinted = {name for hints in history.sightings.hints.values() for name in hints}
+    if sum(e.seen for e in history.learning) >= RELIABLE_SEARCH:
+        findable |= {"`alpha`"} if "alpha" in hinted else set()
+        if follows_table(history):  # Then it has no fixed policy.
+            findable |= {"`algorithm`", "`target` or `epsilon`", "`behaviour`"}
+    if history.layout.lag is not None or "n" in hinted:
         findable.add("`n`")
     if stated.has_target and stated.has_behaviour:
         findable.add("`algorithm`")

@@ -142,7 +142,7 @@ def _notes(history: History, found: Review, idle: list[Episode]) -> Iterator[str
     steps = counted(sum(episode.seen for episode in history.episodes), "step")
     episodes = counted(len(history.episodes), "episode")
     yield f"Watched {history.sightings.name} for {steps} in {episodes}."
-    if idle:
+    if idle := [e for e in idle if e is not history.episodes[-1] or e.terminated or e.truncated]:
         yield f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation."
     if unjudged := found.blind + sum(len(look.updates) for look in found.undecided):
         yield f"Ties or unknown values left {counted(unjudged, 'more update')} unjudged."
