@@ -27,7 +27,7 @@ class Student:
         self.counter.bugs = ()
         self.actions = spaces(plan.world)[1]
         self.fixed = {policy: plan.fixed(policy) for policy in ("behaviour", "target")}
-        self.rng, self.coin = random.Random(f"actions {plan.seed}"), random.Random()
+        self.rng, self.coin = random.Random(), random.Random()
         self.episode = self.clock = self.G = 0
 
     def new_tables(self):
@@ -40,6 +40,8 @@ class Student:
         """The first state of each episode of training, with evaluations in between."""
         for episode in range(1, self.plan.episodes + 1):
             self.episode = episode
+            # A bug that skips a draw mustn't change the table by shifting those of later episodes.
+            self.rng.seed(f"actions {self.plan.seed} {episode}")
             yield self.reset(env)
             if self.plan.evaluates and episode % 3 == 0:
                 self.evaluate(env, Q)

@@ -91,17 +91,21 @@ def same_table(one, other):
     return np.allclose(table_of(one), table_of(other), rtol=tolerance, atol=tolerance)
 
 
-def is_as_reported(plan, report):
-    """Whether a correct learner with the reported settings gives this run's table."""
-    found = {x: report[x] for x in ("algorithm", "n", "alpha", "gamma") if report[x] is not None}
-    found |= {x: round(found[x], 6) for x in ("alpha", "gamma") if x in found}
+def is_as_reported(plan, given, report):
+    """Whether a correct learner gives this run's table, with the settings given or else found."""
+    found = {x: report[x] for x in ("algorithm", "n", "alpha", "gamma") if x not in given}
+    found = {
+        x: round(v, 6) if isinstance(v, float) else v for x, v in found.items() if v is not None
+    }
+    twin = replace(plan, **found, bugs=())
     if "alpha" in found:
-        found |= {"step_size": "constant", "bugs": ()}
-    else:  # With 1 − α for α, a schedule by episode is still a schedule by episode.
-        found["bugs"] = tuple({"alpha swapped"} & set(plan.bugs)) * (plan.step_size != "1/N")
+        twin = replace(twin, step_size="constant")
+    elif "alpha" not in given and plan.step_size == "decaying" and "alpha swapped" in plan.bugs:
+        twin = replace(twin, bugs=("alpha swapped",))  # 1 − α is just another schedule by episode.
     # The report's fields leave out ε. A max is the target with ε = 0, and a mean that with ε = 1.
-    targets = [0.0] if report["algorithm"] == "q-learning" else [plan.target, 0.0, 1.0]
-    return any(same_table(plan, replace(plan, **found, target=target)) for target in targets)
+    is_stated = "epsilon" in given or given.get("algorithm") == "q-learning"
+    targets = [plan.target] if is_stated else [plan.target, 0.0, 1.0]
+    return any(same_table(plan, replace(twin, target=target)) for target in targets)
 
 
 def judge(plan, stated, report):
@@ -110,8 +114,8 @@ def judge(plan, stated, report):
         return "learnt nothing", "inconclusive"
     twin, outcome = replace(plan, bugs=()), report["verdict"]
     kind = "correct" if not plan.bugs else "harmless bug" if same_table(plan, twin) else "wrong"
-    if outcome == "pass" and not stated and kind != "harmless bug":
-        if not is_as_reported(plan, report):
+    if outcome == "pass" and kind != "harmless bug":
+        if not is_as_reported(plan, settings(plan, stated), report):
             outcome = "pass" if kind == "wrong" else "pass, with the wrong settings"
         elif kind == "wrong":
             kind = "another algorithm"
