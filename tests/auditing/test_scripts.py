@@ -59,6 +59,7 @@ def test_an_endless_script_is_stopped_and_rewards_compare_as_they_were():
     assert "left early" not in result.stdout
 
 
+@pytest.mark.slow
 def test_a_sweep_is_judged_by_a_table_that_can_show_the_bug():
     sweep = "for n in (1, 4):\n for a in [0] * 40 + [0.5] * 40: sarsa(Corridor(), 10, n, a, 0.9)"
     report = json.loads(audit(WRONG + sweep, "--json").stdout)

@@ -46,7 +46,8 @@ def fit_schedules(
     history: History, settings: Settings, free: Collection[str], episodes: Sequence[Episode]
 ) -> Review | None:
     """The same, where α, ε or σ may also vary by episode, with every choice searched at length."""
-    telling_first = list(episodes[::-1])  # The latest have the fewest ties.
+    # The latest episodes have the fewest ties, but the first tell most about a decay.
+    telling_first = list(episodes[:: 1 if "decay" in free else -1])
     if history.layout.lag is None:  # A look is a whole episode, so short ones are quick.
         telling_first.sort(key=lambda e: abs(e.T - (settings.n or 1) - 2))
     if (constant := fit(history, settings, free, telling_first)) and constant.confirmed():
