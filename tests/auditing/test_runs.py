@@ -310,3 +310,9 @@ def test_bad_environments_are_named(run):
         nstep.audit(gymnasium.make("CliffWalking-v1"), run[1], **SARSA)
     with pytest.raises(InputError, match="no step was taken"):
         nstep.audit(cliff(), run[1], **SARSA)
+
+
+def test_entries_may_be_made_at_random_as_they_are_first_read():
+    env = maze(limit=4)
+    td_afterwards(env, defaultdict(np.random.default_rng(0).random), episodes=20)
+    assert nstep.audit(env, **SARSA | {"algorithm": "td"})

@@ -185,7 +185,7 @@ class History:
             self._present = set()
             return False
         sure = {k: x for k, (c, x) in late.items() if c <= min(first_visit.get(k, c), until)}
-        fills = {x for x in sure.values() if not x <= MASK}
+        fills = {x for x in sure.values() if not x <= MASK} if len(sure) > 1 else set()
         self.starts |= (dict.fromkeys(late, *fills) if len(fills) == 1 else {}) | sure
         self._present = {*self.starts, *late}
         if len(fills) == 1 or not late:

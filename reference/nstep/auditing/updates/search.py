@@ -163,7 +163,8 @@ def right_fit(
 
 def _starts_from_0(found: Review, episodes: Sequence[Episode]) -> bool:
     """Starts that vary are no excuse if they leave most unjudged, or most of those fit 0."""
-    if found.history.sightings.is_whole or not math.isnan(found.settings.numbers.get("start", 0.0)):
+    is_known_to_vary = found.history.sightings.is_whole and found.history.starts
+    if is_known_to_vary or not math.isnan(found.settings.numbers.get("start", 0.0)):
         return False
     zero = in_order(
         found.history, found.settings.with_numbers({"start": 0.0}), episodes, found.blind
@@ -202,8 +203,10 @@ def _widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hyp
             yield Hypothesis(counting.with_numbers({"decay": 0.2}), ("decay", *free))
             yield Hypothesis(counting, ("power", *free))
     for settings, free in candidates:
-        if "start" in free and not history.sightings.is_whole:
-            yield Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
+        reads_rows = history.by_action and settings.algorithm.needs_target  # Mostly unseen entries.
+        if "start" in free and not (history.sightings.is_whole and reads_rows):
+            varying = Hypothesis(settings.with_numbers({"start": math.nan}), free[:-1])
+            yield from filter(None, [varying, _counting(varying)])
 
 
 def _counting(hypothesis: Hypothesis) -> Hypothesis | None:
