@@ -19,8 +19,8 @@ IN_PYTHON = """
 import numpy, nstep
 episode = {"states": [0, 1, 2, 3], "rewards": [1, 2, 4], "terminated": True}
 print(nstep.learn("td", episode, [0, 8, 16, 0], n=2, gamma=0.5, alpha=0.5))
-ones = numpy.ones((3, 2))
-print(nstep.batch.gae(ones, 0 * ones, 0 * ones, ones < 0, ones < 0, gamma=1, lam=0.5, time_axis=0)[:, 0])
+ones, zeros = numpy.ones((3, 2)), numpy.zeros((3, 2))
+print(nstep.batch.gae(ones, zeros, zeros, zeros, zeros, gamma=1, lam=0.5, time_axis=0)[:, 0])
 """
 
 

@@ -61,8 +61,7 @@ def ending(kind: str) -> str:
     stream = streams.Stream(
         REWARDS, [False, False, terminal], [False, False, not terminal], [GAMMA] * 3
     )
-    G = streams.masked_discounted_returns(stream, mask, VALUES[1:])[0]
-    assert G is not None
+    G: Any = streams.masked_discounted_returns(stream, mask, VALUES[1:])[0]
     terms = [reward for reward, kept in zip(REWARDS, mask, strict=True) if kept]
     terms += [] if terminal else [VALUES[-1]]
     factors = ["", "γ × ", "γ² × ", "γ³ × "]

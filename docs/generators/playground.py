@@ -15,7 +15,8 @@ SCRIPTS = [
     "examples/nstep.js",
     *(f"assets/playground/{name}.js" for name in ("truth", "run", "drawing", "page")),
 ]
-SLIDERS = {  # The label, the least value, the greatest, the step and the default.
+# The label, the least value, the greatest, the step and the default.
+SLIDERS: dict[str, tuple[str, float, float, float, float]] = {
     "n": ("n", 1, 32, 1, 1),
     "alpha": ("α", 0.01, 1, 0.01, 0.5),
     "gamma": ("γ", 0, 1, 0.01, 0.95),
@@ -90,8 +91,12 @@ def form() -> str:
 
 def _side(suffix: str, title: str) -> str:
     names = {id: algorithm.name for id, algorithm in ALGORITHMS.items()}
-    twin = (lambda name: f' data-twin="{name}"') if suffix else (lambda name: "")
     sliders = SLIDERS | ({"n": (*SLIDERS["n"][:-1], 10)} if suffix else {})
+
+    def twin(name: str) -> str:
+        """The right side's field names the left one's, which gives its default."""
+        return f' data-twin="{name}"' if suffix else ""
+
     choice = _select(
         f"algorithm{suffix}", names, "sarsa", f'aria-label="Algorithm"{twin("algorithm")}'
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, product
-from typing import Any
+from typing import Any, cast
 
 from docs.generators.cases import golden
 from docs.generators.markup import number, scripts
@@ -65,7 +65,7 @@ class Trace:
         self.given = Problem.parse("updates", algorithm.id, given).given
         (self.episode,) = self.given.episodes
         self.T = len(self.episode.rewards)
-        run, played = Run("updates", algorithm.id, self.given, Written), []
+        run, played = Run("updates", algorithm.id, self.given, cast(Any, Written)), []
         self.lines = Tracer(algorithm).run(lambda: played.append(run.trace()))
         self.updates = {update.t: update for update in played[0].updates[0]}
 

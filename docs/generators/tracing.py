@@ -60,10 +60,10 @@ class Tracer:
         number, before = self._stack.pop()
         now = dict(frame.f_locals)
         changed = {name: x for name, x in now.items() if x is not before.get(name)}
-        if event == "return" and isinstance(result, Written) and " " in result.text:
+        if event == "return" and _has_working(result):
             changed[frame.f_code.co_name] = result
         for table in (x for x in now.values() if isinstance(x, RecordingTable)):
-            changed |= {_name(entry): x for entry, x in table.items() if " " in x.text}
+            changed |= {_name(entry): x for entry, x in table.items() if _has_working(x)}
         working = {}
         for name, x in changed.items():
             if isinstance(x, Written) and x is not self._latest:  # Else it was only handed on.
@@ -78,6 +78,10 @@ class Tracer:
         if event != "return":
             self._stack.append((frame.f_lineno, now))
         return self._on_line
+
+
+def _has_working(value: object) -> bool:
+    return isinstance(value, Written) and " " in value.text
 
 
 def _name(entry: Entry) -> str:

@@ -10,7 +10,7 @@ Arithmetic: TypeAlias = Callable[[Any], Number]
 """Turns an input number into the kind to compute with: `float`, `exact`, `numpy.float32`, …"""
 
 
-def exact(number: Number) -> Fraction:
+def exact(number: Any) -> Fraction:
     """The number as a Fraction. A float counts as the decimal that it prints: 0.1 is 1/10."""
     return Fraction(str(number)) if isinstance(number, float) else Fraction(number)
 

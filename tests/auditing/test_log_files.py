@@ -164,7 +164,8 @@ def test_an_empty_cell_in_the_middle_of_a_row_with_spaces(saved):
 
 
 def test_updates_belong_to_the_latest_step(saved):
-    log = """episode,state,action,reward,next_state,terminated,updated_state,updated_action,new_value
+    log = """\
+episode,state,action,reward,next_state,terminated,updated_state,updated_action,new_value
 1,a,1,1,b,0,,,
 1,b,0,2,end,1,a,1,1.0
 ,,,,,,b,0,1.5

@@ -107,10 +107,8 @@ class Run:
             if id(policy) not in self._fixed_policies:
                 self._fixed_policies[id(policy)] = convert(policy.table, self.number)
             return self._fixed_policies[id(policy)]
-        epsilon = self.number(policy.epsilon if epsilon is None else epsilon)
-        greedy: Policy = self.spec.policies.EpsilonGreedy(
-            self.table, epsilon, policy.ties == "split"
-        )
+        own = self.number(policy.epsilon if epsilon is None else epsilon)
+        greedy: Policy = self.spec.policies.EpsilonGreedy(self.table, own, policy.ties == "split")
         return greedy
 
     def _alpha(self, episode: EpisodeSettings) -> Any:
