@@ -63,6 +63,8 @@ def diagnose(results: list[Result]) -> list[Diagnosis]:
 def _diagnosis(algorithm: str, levels: list[str], answers: list[Result]) -> Diagnosis:
     """A bug is named by its formula in the untagged cases, even if more is wrong in others."""
     known = in_both_styles(algorithm)
+    if all({"truncation", "open-end"}.isdisjoint(result.case.tags) for result in answers):
+        known = [s for s in known if not s.fault or s.fault.symptom is not Symptom.TRUNCATION]
     explanations = fitting(known, answers, _trial)
     untagged = [result for result in answers if not result.case.tags]
     if explanations or not any(result.differences for result in untagged):
@@ -149,7 +151,9 @@ def _paragraph(fit: Suspect, diagnosis: Diagnosis, other_algorithms: list[str]) 
         lines += [
             f"  {line}" for line in textwrap.wrap(sentence, WIDTH - 2, break_on_hyphens=False)
         ]
-    if diff := fit.diff():
+    diff = fit.diff()
+    # A batch fault that changes several functions changes those of other algorithms too.
+    if diff and (diagnosis.levels != ["batch"] or sum(line[:2] == "@@" for line in diff) == 1):
         lines += ["  The bug, as a change to the reference:", *(f"    {line}" for line in diff)]
     return "\n".join(lines)
 

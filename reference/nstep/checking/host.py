@@ -6,6 +6,7 @@ is no nstep, so it needs Python 3.9 and the standard library, and nothing else.
 
 from __future__ import annotations
 
+import ast
 import functools
 import importlib
 import inspect
@@ -13,10 +14,11 @@ import json
 import linecache
 import os
 import sys
+import textwrap
 import traceback
 import types
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,7 @@ class Host:
         code, scope = (getattr(self.function, name, {}) for name in ("__code__", "__globals__"))
         names = getattr(code, "co_names", ())
         helpers = [inspect.getattr_static(self.owner, name, None) for name in names]
+        helpers += [f for f in map(scope.get, names) if getattr(f, "__globals__", None) is scope]
         return {
             "name": getattr(self.function, "__name__", "function"),
             "is_class": inspect.isclass(callee),
@@ -63,23 +66,17 @@ class Host:
             "attributes": dir(self.owner),
             "closure": getattr(code, "co_freevars", ()),
             "not_settings": [n for n in names if callable(scope.get(n)) or n in sys.modules],
+            "decays": [name for name in names if may_be_a_decay(scope.get(name))],
             "libraries": [name for name in LIBRARIES if name in sys.modules],
         }
 
     def call(self, message: dict[str, Any]) -> list[dict[str, Any]]:
         """For each call, its results by label, and the arguments that it is to `read` back."""
-        scope = getattr(self.function, "__globals__", {})
         answers = []
         for call in message["calls"]:
             arguments = {name: self._argument(name, x) for name, x in call["arguments"].items()}
-            before = {name: scope[name] for name in call["globals"] if name in scope}
-            scope.update({name: _built(x, scope.get(name)) for name, x in call["globals"].items()})
-            try:
+            with _given_globals(self.function, call["globals"]):
                 answer = _labelled("result", _invoke(self.callee, arguments))
-            finally:
-                for name in call["globals"]:
-                    del scope[name]
-                scope.update(before)
             for root, *rest in message["read"]:
                 filled = functools.reduce(getattr, rest, arguments[root])
                 answer[".".join([root, *rest])] = _plain(filled)
@@ -107,6 +104,11 @@ class Host:
         return instance
 
 
+def may_be_a_decay(value: Any) -> bool:
+    """Whether it is a number such as γ, λ or their product usually is."""
+    return type(value) is float and 0.5 < value < 1
+
+
 class StandIn:
     """A batch or a configuration, whose fields are both its attributes and its items."""
 
@@ -127,6 +129,41 @@ class StandIn:
 
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self, name, default)
+
+
+@contextmanager
+def _given_globals(function: Any, recipes: dict[str, Any]) -> Iterator[None]:
+    """Set global variables for one call. One named "0.99" stands for that number in the code."""
+    scope = getattr(function, "__globals__", {})
+    with ExitStack() as undo:
+        for name, recipe in recipes.items():
+            if name in scope:
+                undo.callback(scope.update, {name: scope[name]})
+            else:
+                undo.callback(scope.pop, name)
+            scope[name] = _built(recipe, scope.get(name))
+        if numbers := frozenset(name for name in recipes if name[0].isdigit()):
+            undo.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = _with_variables(function.__code__, numbers)
+        if recipes and "jax" in sys.modules:  # Compiled code would keep the first values.
+            undo.enter_context(sys.modules["jax"].disable_jit())
+        yield
+
+
+@functools.cache
+def _with_variables(original: types.CodeType, numbers: frozenset[str]) -> types.CodeType:
+    """The function's code, with a global variable in place of each of these numbers."""
+
+    class Replace(ast.NodeTransformer):
+        def visit_Constant(self, node: ast.Constant) -> ast.expr:
+            variable = ast.copy_location(ast.Name(repr(node.value), ast.Load()), node)
+            return variable if variable.id in numbers else node
+
+    lines, first = inspect.getsourcelines(original)
+    tree = ast.parse("if 1:\n" + textwrap.indent("".join(lines), " "))
+    ast.increment_lineno(Replace().visit(tree), first - 2)
+    module = compile(tree, original.co_filename, "exec")
+    return next(code for code in reversed(module.co_consts) if inspect.iscode(code))
 
 
 def _field(original: Any, name: str, *default: Any) -> Any:

@@ -85,7 +85,7 @@ class Process:
             elif message.get("id") != request_id:
                 wrong = excerpt(json.dumps(message.get("id")))
                 raise _LostError(
-                    f"It replied with the wrong id, {wrong}. Each reply repeats its request's."
+                    f"It replied with the wrong id, {wrong}. A reply must have its request's id."
                 )
             elif strays:
                 advice = "Only replies may go to stdout; print anything else to stderr"
@@ -94,7 +94,7 @@ class Process:
                 return Reply.of(message)
         silence = _exit(child) if line == b"" else self._hang(child, request_id, patience)
         raise _LostError(
-            silence + (f" It printed a line that is no reply: {strays[0]}" if strays else "")
+            silence + (f" It printed a line that isn't a reply: {strays[0]}" if strays else "")
         )
 
     def _hang(self, child: Child, request_id: str, patience: float) -> str:

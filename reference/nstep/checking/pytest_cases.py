@@ -18,9 +18,7 @@ def golden_tests(implementation: Target, **options: Any) -> Callable[..., None]:
     import pytest  # Only those who call this need it installed.
 
     checked = cache(lambda: check(implementation, **options))
-    if is_command(
-        implementation
-    ):  # It runs with the first test, as a fixture may have to build it.
+    if is_command(implementation):  # It starts with the first test: a fixture may build it.
         filters = (
             options.get(name, ()) for name in ("algorithm", "level", "tag", "skip_tag", "id")
         )

@@ -164,10 +164,8 @@ class Report(Verdict, Displayed):
         return ", ".join(f"{self.counts[name]} {name.replace('_', ' ')}" for name in shown)
 
     def _scope(self) -> str:
-        if self.subject.question:
-            return f"It is wrong if its names mean what they usually do. {self.subject.question}"
         if not self.ok:
-            return ""
+            return self.subject.question
         exceptions = f", except {listed(self.untested)}" if self.untested else ""
         return f"Tested {tested_algorithms(self.compared_cases)}{exceptions}."
 

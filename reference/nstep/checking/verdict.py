@@ -84,7 +84,9 @@ class Verdict:
         tags = dict.fromkeys(
             untested_tags(self.compared_cases, self.available) + self.subject.untested
         )
-        return [FEATURES.get(t, t) for t in tags if not (self.subject.algorithms and t in SETTINGS)]
+        needless = SETTINGS if self.subject.algorithms else set()
+        needless |= {"wrap-around"} if self.subject.binding else set()  # Only a buffer has a ring.
+        return [FEATURES.get(tag, tag) for tag in tags if tag not in needless]
 
     @property
     def ignored(self) -> list[str]:

@@ -123,7 +123,7 @@ def _refuse_to_overwrite(junit: Path | None, write_failures: Path | None) -> Non
     from nstep.checking.junit import is_junit
 
     if junit and junit.is_file() and junit.stat().st_size and not is_junit(junit.read_bytes()):
-        raise InputError(f"{junit} exists and is no JUnit report; name another file")
+        raise InputError(f"{junit} exists and isn't a JUnit report; name another file")
     if write_failures and write_failures.exists():
         raise InputError(f"{write_failures} exists; remove it, or name another file")
     if junit and write_failures and junit.resolve() == write_failures.resolve():

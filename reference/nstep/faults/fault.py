@@ -19,10 +19,10 @@ class Symptom(Enum):
     WINDOW = "Wrong rewards, states or entries in the window"
     OFF_POLICY = "Right on-policy, wrong off-policy"
     BACKUP = "Wrong expectation or backward step"
-    TIMING = "Right on a frozen table, wrong while learning"
+    TIMING = "Right on a fixed table, wrong while learning"
     POLICY = "Wrong with an ε-greedy policy"
     NUMBERS = "Wrong for some kinds of number or array"
-    BUFFER = "Wrong at a seam of the buffer"
+    BUFFER = "Wrong where a buffer wraps around or environments meet"
     MASK = "Wrong with padding or masked tokens"
 
 

@@ -40,7 +40,7 @@ def solve(request):
 def remarks(binding: Binding, is_right: bool, wrong_tags: list[str]) -> Iterator[str]:
     """What the signature can't do, and the optional cases that the function gets wrong."""
     if len(binding.ends) == 1:
-        yield "With one flag, it can't tell a time limit from a terminal state."
+        yield "With one `done` flag, your code can't tell a time limit from a terminal state."
     has_final_values = binding.has("next-values", "final-values")
     if len(binding.ends) > 1 and not has_final_values and binding.autoreset == "same-step":
         yield (
@@ -51,8 +51,8 @@ def remarks(binding: Binding, is_right: bool, wrong_tags: list[str]) -> Iterator
         yield "It takes no λ, so it is checked as a discounted return. For GAE, make λ an argument."
     if is_right and wrong_tags:
         yield (
-            f"It is wrong with {listed(FEATURES[tag] for tag in wrong_tags)}. Much code is never "
-            "given those, so they don't count. If your data has them, add "
+            f"Your code is wrong with {listed(FEATURES[tag] for tag in wrong_tags)}. Many programs "
+            "never meet those, so they don't count as failures. If your data has them, add "
             + " ".join(f"--tag {tag}" for tag in wrong_tags)
         )
 
@@ -60,6 +60,30 @@ def remarks(binding: Binding, is_right: bool, wrong_tags: list[str]) -> Iterator
 def question(label: str, value: str, meaning: str) -> str:
     """The reading under which a function is right, and the option that states it."""
     return f"It is right if {meaning}. If so, add --bind {label}={value}"
+
+
+def doubts(reading: Reading, binding: Binding) -> Iterator[str]:
+    """What a pass would rest on that no name has told."""
+    for label in reading.labels("done"):
+        if binding.roles[label] == "not-done":
+            yield question(label, "not-done", f"{label} is 0 at an episode's end")
+    for label in binding.doubtful:
+        yield (
+            f"{label} is neither the right returns nor the right advantages, and its name doesn't "
+            f'say what it is. State returns, advantages or ignored, as in --bind "{label}=returns"'
+        )
+
+
+def fixed_decays(signature: Signature, reading: Reading) -> str:
+    """Why a failure may be our own doing: `DECAY = GAMMA * LAMBDA` doesn't follow GAMMA."""
+    varied = [name for name in signature.decays if name in reading.roles]
+    fixed = [name for name in signature.decays if name not in {*varied, *reading.constants}]
+    if not (varied and fixed):
+        return ""
+    return (
+        f"it reads the global variables {listed(varied + fixed)}, and one may have been computed "
+        "from another. The test cases use several values of γ and λ, so make those arguments"
+    )
 
 
 def not_loaded(error: str) -> str:
@@ -92,7 +116,7 @@ def why_nothing_runs(failures: list[Reply]) -> str:
         return [int(number) for number in re.findall(r", line (\d+)", error)]
 
     furthest = max((reply.content for reply in failures), key=lines_reached)
-    return f"it raised on every shape of arrays. It came furthest here:\n{furthest}"
+    return f"it raised an error for every shape of array. The call that got furthest:\n{furthest}"
 
 
 def missing_input(signature: Signature, reading: Reading) -> str:
@@ -103,8 +127,10 @@ def missing_input(signature: Signature, reading: Reading) -> str:
         return f"its names don't say what to give for {', '.join(names)}"
     if not reading.labels("rewards"):
         return "none of its arguments is named like the rewards"
+    if len(rewards := [k for k in reading.labels("rewards") if k in signature.parameters]) > 1:
+        return f"{listed(rewards)} are each named like the rewards"
     if not reading.labels("gamma", "discounts"):
-        return "it takes no γ, and the cases have several. Make γ an argument"
+        return "it takes no γ, and the test cases use several values of γ. Make γ an argument"
     if re.search(r"\b(gae|generali[sz]ed|lambda (return|target|value))\b", words(signature.name)):
         return "" if reading.labels("lambda") else "it takes no λ. Make λ an argument"
     return ""
@@ -117,7 +143,7 @@ def unbound(signature: Signature, reading: Reading, problem: str) -> Unbound:
     found = ", ".join(f"{label}={roles[0]}" for label, roles in reading.roles.items())
     return Unbound(
         f"can't call {signature.name}: {problem}\n"
-        f"Read so far: {found or 'nothing'}.\n"
+        f"Arguments understood so far: {found or 'nothing'}.\n"
         f"State what an argument holds with --bind {next(iter(unknown), 'NAME')}=ROLE, or give it "
         "a value, as in --bind NAME=0.5.\n"
         "The usual roles: rewards, values, next-values, last-value, done, not-done, terminated, "

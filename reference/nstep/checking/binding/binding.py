@@ -75,6 +75,8 @@ class Binding:
     results: dict[str, Quantity] = field(default_factory=dict)
     whitened: frozenset[str] = frozenset()
     ignored: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    """The ignored results that may be wrong advantages or returns, for all that their names say."""
     as_gae: bool = False
     """Whether its λ-returns come from GAE, whose cases have a value for every state."""
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from nstep.cases.golden import golden_cases
 from nstep.checking.binding.advice import (
+    doubts,
+    fixed_decays,
     missing_input,
     not_loaded,
     own_error,
@@ -82,16 +84,18 @@ class _Chooser:
         if not binding and (error := own_error(failures)):
             return Subject(Unusable(error))
         if binding and self._passes(self._function(binding)):
-            flipped = [k for k in reading.labels("done") if binding.roles[k] == "not-done"]
-            questions = (question(k, "not-done", f"{k} is 0 at an episode's end") for k in flipped)
-            return replace(self._described(binding, is_right=True), question=next(questions, ""))
+            doubt = next(doubts(reading, binding), "")
+            return replace(self._described(binding, is_right=True), question=doubt)
+        if problem := fixed_decays(signature, reading):
+            raise unbound(signature, reading, problem)
         other, label, doubt = self._right_otherwise(reading, binding)
         if not (binding := binding or other):
             raise unbound(signature, reading, why_nothing_runs(failures))
         subject = self._described(binding, is_right=False)
         if label in reading.options:  # The names tell, so this is a bug.
             return replace(subject, remarks=[*subject.remarks, doubt])
-        return replace(subject, question=doubt)
+        usual = "It is wrong if its arguments mean what is shown above."
+        return replace(subject, question=doubt and f"{usual} {doubt}")
 
     def _described(self, binding: Binding, is_right: bool) -> Subject:
         """The function with each optional tag that it gets right."""

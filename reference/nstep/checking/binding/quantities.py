@@ -12,7 +12,7 @@ import numpy as np
 from nstep.cases.batch.drafting import flags, select_fields, share_values
 from nstep.checking.binding.binding import Binding, Quantity
 from nstep.checking.binding.function import right_answer
-from nstep.checking.binding.roles import words
+from nstep.checking.binding.roles import role_of, words
 from nstep.checking.binding.signature import Signature
 from nstep.checking.binding.whitening import is_whitened
 from nstep.errors import InputError
@@ -35,7 +35,10 @@ TREE_BACKUP = Quantity("tree-backup returns", "tree-backup-return", "returns")
 PER_DECISION = Quantity("per-decision returns", "per-decision-return", "returns")
 CONTROL_VARIATE = Quantity("returns with control variates", "control-variate-return", "returns")
 
-_KINDS = {"advantages": r"\b(adv|advantage)\b", "returns": r"\b(ret|return|target|rtg)\b"}
+_KINDS = {
+    "advantages": r"\b(adv|advantage)\b",
+    "returns": r"(ret|return|targ|target)\b|\brtg\b|^(vs|G)$",
+}
 
 
 @cache
@@ -67,7 +70,7 @@ def identified(
         grids: Each result on the plain input, or None if it hasn't a number for each step.
         stated: The quantities that the user has named.
     """
-    names = {label: words(signature.name_of_result(label)) for label in grids}
+    names = {label: signature.name_of_result(label) for label in grids}
     allows = _allowed(names, stated)
     pairs = [
         (_distance(grid, _right(binding, quantity)), label, quantity)
@@ -78,7 +81,7 @@ def identified(
     pairs.sort(key=lambda pair: max(pair[0], SAME))
     results: dict[str, Quantity] = {}
     for distance, label, quantity in pairs:
-        is_claimed = not results or not names[label] or _kind(names[label]) or label in stated
+        is_claimed = not (results and words(names[label])) or _kind(names[label]) or label in stated
         is_taken = any(
             (taken.output, taken.values_added) == (quantity.output, quantity.values_added)
             for taken in results.values()
@@ -86,16 +89,18 @@ def identified(
         if label not in results and not is_taken and (is_claimed or distance <= SAME):
             results[label] = quantity
     if ADVANTAGES in results.values():
-        results = _beside_advantages(results, grids, binding)
+        results = _beside_advantages(results, grids, names, binding)
     whitened = frozenset(
         label for label in results if not binding.one_return and is_whitened(grids[label])
     )
     ignored = tuple(label for label in grids if label not in results)
+    others = {label for _, label, q in pairs if len(results) == 1 and q not in results.values()}
+    doubtful = tuple(label for label in ignored if label in others and _is_vague(names[label]))
     results = {label: results[label] for label in grids if label in results}
     is_gae = re.search("gae|adv", signature.source.lower()) and binding.has("values", "all-values")
     as_gae = bool(is_gae) and [*results.values()] == [LAMBDA_RETURNS]
     binding = replace(binding, results=results, whitened=whitened, ignored=ignored, as_gae=as_gae)
-    return binding, pairs[0][0] if pairs else np.inf
+    return replace(binding, doubtful=doubtful), pairs[0][0] if pairs else np.inf
 
 
 def _candidates(binding: Binding, signature: Signature) -> Iterator[Quantity]:
@@ -112,7 +117,8 @@ def _candidates(binding: Binding, signature: Signature) -> Iterator[Quantity]:
         yield from [ADVANTAGES] * has_values + [LAMBDA_RETURNS]
     else:
         own = [N_STEP] if binding.has("n") else [DISCOUNTED]
-        if own == [DISCOUNTED] and re.search(r"\b(td|target|delta)\b", name):
+        is_one_step = binding.has("next-values") and not re.search("ret|disc|cum|rtg|to go", name)
+        if own == [DISCOUNTED] and (is_one_step or re.search(r"\b(td|target|delta)\b", name)):
             own.append(ONE_STEP)
         yield from own + [_less_values(quantity) for quantity in own if has_values]
 
@@ -122,13 +128,14 @@ def _less_values(quantity: Quantity) -> Quantity:
 
 
 def _beside_advantages(
-    results: dict[str, Quantity], grids: dict[str, Any], binding: Binding
+    results: dict[str, Quantity], grids: dict[str, Any], names: dict[str, str], binding: Binding
 ) -> dict[str, Quantity]:
-    """GAE's other result is advantages + values, unless it is just the discounted returns."""
+    """GAE's other result is advantages + values, unless it is another usual target of a critic."""
 
     def other(label: str) -> Quantity:
-        is_discounted = _distance(grids[label], _right(binding, DISCOUNTED)) <= SAME
-        return DISCOUNTED if is_discounted else CRITIC_TARGETS
+        usual = [DISCOUNTED] + [ONE_STEP] * ("target" in words(names[label]))
+        fitting = (q for q in usual if _distance(grids[label], _right(binding, q)) <= SAME)
+        return next(fitting, CRITIC_TARGETS)
 
     return {label: q if q == ADVANTAGES else other(label) for label, q in results.items()}
 
@@ -151,7 +158,13 @@ def _allowed(names: dict[str, str], stated: dict[str, str]) -> Callable[[str, Qu
 
 
 def _kind(name: str) -> str | None:
-    return next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name)), None)
+    forms = (name, words(name))
+    return next((k for k, x in _KINDS.items() for form in forms if re.search(x, form)), None)
+
+
+def _is_vague(name: str) -> bool:
+    """Whether a result's name is neither an input's nor that of the TD errors."""
+    return role_of(name) in (None, "action-values") and not re.search("delta|err|td", words(name))
 
 
 def _right(binding: Binding, quantity: Quantity) -> Any:

@@ -54,12 +54,16 @@ def read_names(signature: Signature, stated: Mapping[str, Any]) -> Reading:
     named = {item.label: role for item in unstated if (role := _role(item))}
     if named.get("v_t") and named.keys() & {"r_t", "v_tm1"}:
         named["v_t"] = "next-values"  # As in rlax, where v_t comes with r_t.
+    for label in ("R", "G"):  # Beside the rewards or γ, this is the return so far.
+        if label in named and [*named.values()].count(named[label]) > 1:
+            named[label] = "last-value"
     last_of_role = {role: label for label, role in named.items()}
     named = {k: role for k, role in named.items() if inputs[k].required or last_of_role[role] == k}
     named |= {label: roles[0] for label, roles in reading.roles.items()}
     for item in unstated:
         if item.label not in named and item.required:
             _guess(item, signature, named, reading.constants)
+    named |= _written_in(signature, named, stated)
     if "rewards" not in named.values() and (first := next(iter(inputs), "")) not in named:
         named |= {first: "rewards"} if first and "gamma" in named.values() else {}
     context = _Context(signature, named)
@@ -89,6 +93,8 @@ def other_readings(reading: Reading) -> Iterator[tuple[str, str, str]]:
             role in ("values", "all-values") and len(reading.labels(*_VALUES)) == 1
         ):
             others.append("next-values")
+        if role == "gamma" and label[0].isdigit():
+            others += ["lambda"] * any(k[0].isdigit() for k in reading.labels("lambda"))
         for other in (other for other in others if other != role):
             yield label, other, f"{label} means “{ROLES[other].format(step='step t')}”"
     yield "layout", "T", "it is given one environment at a time"
@@ -144,6 +150,21 @@ def _guess(
         constants[item.label] = None
     elif (role := likely_role_of(item.name)) and role not in named.values():
         named[item.label] = role
+
+
+def _written_in(
+    signature: Signature, named: dict[str, str], stated: Mapping[str, Any]
+) -> dict[str, str]:
+    """The numbers that stand for a γ or a λ which no input holds. Unless named, γ is the larger."""
+    held = {"gamma" if role == "discounts" else role for role in named.values()}
+    missing = [role for role in ("gamma", "lambda") if role not in held]
+    numbers = {number: role for number, role in signature.numbers.items() if number not in stated}
+    found = {number: role for number, role in numbers.items() if role and role in missing}
+    unnamed = [number for number, role in numbers.items() if not role]
+    missing = [role for role in missing if role not in found.values()]
+    if held.isdisjoint(_VALUES):
+        missing = [role for role in missing if role != "lambda"]
+    return found | dict(zip(unnamed, missing, strict=False))
 
 
 @dataclass

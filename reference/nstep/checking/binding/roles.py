@@ -83,7 +83,8 @@ _NAMES = {
     "rewards": r"(step |env |shaped )?(r|rs|rew|rwd|reward|cost)( t| tp 1)?",
     "final-values": rf"(final|terminal|timeout|{_TRUNCATED}) (observation )?{_VALUE}",
     "next-values": rf"{_NEXT} ?{_VALUE}|{_VALUE} ?({_NEXT}|prime|tp 1|t 1|2)"
-    r"|nv|next (expected |max )?q( value)?|(expected|max) next q|target (q|value)",
+    r"|nv|next (expected |max )?q( value)?|(expected|max) next q|target (q|value)"
+    r"|(max )?q( value)? (next|prime|tp 1)",
     "last-value": rf"({_LAST}|next last) ?{_VALUE}|{_VALUE} {_LAST}"
     r"|(next|last|final) (return|ret)|bootstrap|last r|(last|final) q",
     "values": rf"(old |current )?{_VALUE}( old| t| tm 1| s)?|vs|boot|(expected|exp) (target )?q",

@@ -1,4 +1,4 @@
-"""What a function reads: its parameters, their fields, and settings that are global variables."""
+"""What a function reads: its parameters, their fields, global settings, and written-in numbers."""
 
 import ast
 import re
@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from nstep.checking.binding.roles import GLOBAL_ROLES, role_of
+from nstep.checking.host import may_be_a_decay
 from nstep.notebooks import parsed
 
 Path = tuple[str, ...]
@@ -18,7 +19,7 @@ _TYPES = {"": r"\b[lL]ist\b", "torch": "Tensor", "jax": "jax|jnp", "numpy": "nda
 
 @dataclass(frozen=True)
 class Input:
-    """One thing that a function reads, such as `gamma`, `self.gamma` or `batch["rewards"]`."""
+    """One thing that a function reads: `gamma`, `self.gamma`, `batch["rewards"]` or `0.99`."""
 
     path: Path
     required: bool = False
@@ -50,6 +51,7 @@ class Signature:
         self.is_class: bool = description["is_class"]
         self.libraries: list[str] = description["libraries"]
         self.source: str = "\n".join(description["sources"])
+        self.decays: list[str] = description["decays"]
         self.parameters = {
             name: Input((name,), is_required, declaration)
             for name, is_required, declaration in description["parameters"]
@@ -74,7 +76,27 @@ class Signature:
             is_variable = path[1:] or path[0] not in self._description["not_settings"]
             if is_variable and path[0] not in local and role_of(path[-1]) in GLOBAL_ROLES - taken:
                 found.append(Input(path))
+        found += [Input((number,)) for number in self.numbers]
         return {item.label: item for item in found}
+
+    @cached_property
+    def numbers(self) -> dict[str, str | None]:
+        """The numbers in its body that may be γ or λ, largest first, and any role by their name."""
+        if self._description["closure"] or not self._trees:
+            return {}
+        definition = (n for n in ast.walk(self._trees[0]) if isinstance(n, ast.FunctionDef))
+        nodes = [n for s in getattr(next(definition, None), "body", []) for n in ast.walk(s)]
+        names = {
+            value: ast.unparse(target)
+            for n in nodes
+            if isinstance(n, ast.Assign)
+            for target, value in zip(_items(n.targets[0]), _items(n.value), strict=False)
+        }
+        numbers: dict[str, str | None] = {}
+        for node in nodes:
+            if isinstance(node, ast.Constant) and may_be_a_decay(x := node.value):
+                numbers[repr(x)] = numbers.get(repr(x)) or role_of(names.get(node, ""))
+        return {number: numbers[number] for number in sorted(numbers, reverse=True)}
 
     @property
     def takes_a_request(self) -> bool:
@@ -123,6 +145,10 @@ class Signature:
 
     def _is_missing(self, path: Path) -> bool:
         return path[0] != "self" or path[1] not in self._description["attributes"]
+
+
+def _items(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
 def _line(statement: ast.stmt) -> int:

@@ -79,7 +79,9 @@ def calls_for(rows: list[Row], binding: Binding, n: int | None) -> list[list[Row
         rows = [row[t:][:window] for row in rows for t in range(len(row))]
     if "N" not in binding.layout or binding.one_return:
         return [[row] for row in rows]
-    return [[row for row in rows if len(row) == length] for length in sorted({*map(len, rows)})]
+    calls = [[row for row in rows if len(row) == length] for length in sorted({*map(len, rows)})]
+    # A lone step is given twice, since code that whitens may refuse a batch of one number.
+    return [c * 2 if sum(step.kept for row in c for step in row) == 1 else c for c in calls]
 
 
 def _with_values(row: Row) -> Iterator[Step]:

@@ -171,6 +171,6 @@ def _not_linear(place: Place, numbers: Array) -> str:
     if (numbers == numbers.round()).all():
         return f"gives only whole numbers for {place.name}, as an array of integers would"
     return (
-        f"isn't linear: {place.name} is no weighted sum of the rewards and values. Look for a clip,"
-        " a maximum, a normalisation, or something that is kept from one call to the next"
+        f"isn't linear: {place.name} isn't a weighted sum of the rewards and values. Look for a"
+        " clip, a maximum, a normalisation, or something that is kept from one call to the next"
     )
