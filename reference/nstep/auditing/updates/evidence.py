@@ -11,9 +11,9 @@ import numpy as np
 from nstep.auditing.report import WIDTH
 from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import TIE
+from nstep.auditing.updates.comparison import Comparison, Update
 from nstep.auditing.updates.formula import in_symbols, is_writable, right_terms, window_of
 from nstep.auditing.updates.history import History
-from nstep.auditing.updates.shadow import Comparison, Update
 from nstep.auditing.updates.terms import watched_values
 
 

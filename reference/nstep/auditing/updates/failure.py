@@ -10,12 +10,13 @@ from nstep.auditing.report import Audit
 from nstep.auditing.settings import SYMBOLS, Settings
 from nstep.auditing.suspects import headline, ids, named
 from nstep.auditing.updates import search
+from nstep.auditing.updates.comparison import Comparison
 from nstep.auditing.updates.evidence import first_wrong, follows_table, impossible_action
 from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
+from nstep.auditing.updates.hypotheses import Hypothesis, free_numbers, hypotheses
 from nstep.auditing.updates.review import Review, in_order, looks
-from nstep.auditing.updates.shadow import Comparison
 from nstep.faults.suspects import suspects
 
 EFFORT = 5000
@@ -25,7 +26,7 @@ RELIABLE_SEARCH = 500
 """In a run of fewer steps, ties may hide settings that are right."""
 
 
-def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit | Review | None:
+def known_failure(history: History, near: Sequence[Hypothesis]) -> Audit | Review | None:
     """Try the known faults, other settings than the stated ones, and then two at once.
 
     A `Review` is given if that turns up right settings after all.
@@ -38,13 +39,11 @@ def known_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit 
     if found and not found[0].settings.suspect:
         return found[0]
     loose = [
-        h
-        for stated in _loosened(history.stated)
-        for h in search.hypotheses(history, stated, every_n=True)
+        h for stated in _loosened(history.stated) for h in hypotheses(history, stated, every_n=True)
     ]
     with history.limited(EFFORT):
         other = search.right_fit(history, loose, history.learning, plain=bool(found))
-    if other and other.telling <= 2 * len(search.free_numbers(other.history, other.settings)) + 4:
+    if other and other.telling <= 2 * len(free_numbers(other.history, other.settings)) + 4:
         other = None  # So few updates fit almost any settings.
     with history.limited(3 * EFFORT):
         found = found or list(filter(None, [other])) or search.pairs(history, settings)
@@ -70,7 +69,7 @@ def _loosened(stated: Settings) -> Iterator[Settings]:
 def named_failure(
     history: History,
     found: Sequence[Review],
-    near: search.Hypothesis | None = None,
+    near: Hypothesis | None = None,
     other: Review | None = None,
 ) -> Audit:
     """`found` gives every update, with a fault or with other settings, as `other` does."""
@@ -146,7 +145,7 @@ def _with_evidence(history: History, settings: Settings, audit: Audit) -> tuple[
     ), is_linear
 
 
-def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audit:
+def unnamed_failure(history: History, near: Sequence[Hypothesis]) -> Audit:
     """Without a formula, it fails only if nothing that is unknown could account for it."""
     reports = []
     for settings, _ in near:
@@ -159,7 +158,7 @@ def unnamed_failure(history: History, near: Sequence[search.Hypothesis]) -> Audi
     seen = in_order(history, settings, history.learning, FEW)
     strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in seen.wrong)
     is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
-    varying = [k for k in search.free_numbers(history, settings) if np.ndim(settings.numbers[k])]
+    varying = [k for k in free_numbers(history, settings) if np.ndim(settings.numbers[k])]
     if not seen.wrong:
         remedy = "Too many updates depend on ties. Start from a random table, or give `ties`."
     elif history.run.gaps:
@@ -203,7 +202,7 @@ def _unknown(history: History, seen: Review) -> list[str]:
 def _drifting(history: History, settings: Settings, wrong: list[Comparison]) -> str | None:
     """A number that isn't stated, and that gives the first wrong updates if it keeps falling."""
     singles = [look for look in wrong if len(look.updates) == 1]
-    for name in {"alpha", "epsilon"} & set(search.free_numbers(history, settings)):
+    for name in {"alpha", "epsilon"} & set(free_numbers(history, settings)):
         constant = settings.with_numbers({name: float(np.ravel(settings.numbers[name])[0])})
         solved = [solve(history, constant, [name], [look]) for look in singles]
         values = [float(found.numbers[name]) for found, misfit in solved if misfit <= 1]

@@ -9,9 +9,10 @@ import numpy as np
 from nstep.auditing.run import Floats
 from nstep.auditing.settings import SCHEDULED, Settings
 from nstep.auditing.updates.choices import Choices
+from nstep.auditing.updates.comparison import Comparison
 from nstep.auditing.updates.history import Episode, History
 from nstep.auditing.updates.review import Review, alternatives, review, tie_rules
-from nstep.auditing.updates.shadow import Comparison, Shadow
+from nstep.auditing.updates.shadow import Shadow
 
 GUESSES = {"alpha": 0.3, "gamma": 0.93, "epsilon": 0.15, "behaviour_epsilon": 0.35, "sigma": 0.45}
 UNBOUNDED = ("start", "decay", "power")

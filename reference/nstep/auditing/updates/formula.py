@@ -11,8 +11,9 @@ import numpy as np
 
 from nstep.auditing.run import Floats
 from nstep.auditing.settings import Settings
+from nstep.auditing.updates.comparison import Comparison, Update
 from nstep.auditing.updates.history import History
-from nstep.auditing.updates.shadow import SINGLE_PRECISION, Comparison, Update
+from nstep.auditing.updates.shadow import SINGLE_PRECISION
 from nstep.auditing.updates.terms import FACTORS, Term, right_change, value_name, watched_values
 from nstep.checking.formulas.expressions import written
 from nstep.checking.formulas.formula import Formula

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import Choices, TieRule
+from nstep.auditing.updates.comparison import Comparison
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.shadow import Comparison, Shadow
+from nstep.auditing.updates.shadow import Shadow
 
 FEW_TRIES, MANY_TRIES = 16, 300
 """For the choices of one look: while searching for settings, and to confirm them."""

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from nstep.auditing.settings import Settings
 from nstep.auditing.updates.choices import epsilon_greedy, greedy_candidates
+from nstep.auditing.updates.comparison import Comparison, Indexed, Update
 from nstep.auditing.updates.history import History
-from nstep.auditing.updates.shadow import Comparison, Indexed, Update
 from nstep.spec.loops import Experience
 from nstep.spec.storage import INFINITY
 

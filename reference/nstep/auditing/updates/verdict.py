@@ -15,6 +15,7 @@ from nstep.auditing.updates.evidence import impossible_action
 from nstep.auditing.updates.failure import EFFORT, known_failure, named_failure, unnamed_failure
 from nstep.auditing.updates.fitting import fit
 from nstep.auditing.updates.history import Episode, History
+from nstep.auditing.updates.hypotheses import Hypothesis, free_numbers, hypotheses
 from nstep.auditing.updates.layout import Layout
 from nstep.auditing.updates.review import Review, review
 from nstep.errors import InputError
@@ -30,10 +31,10 @@ def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Rev
     if not (histories := [history for history in histories if history.learning]):
         return Audit.of(run, "inconclusive", NOTHING_LEARNT), None
     history = histories[0]
-    if not (candidates := search.hypotheses(history, history.stated)):
+    if not (candidates := hypotheses(history, history.stated)):
         raise InputError(f"target: {claim.algorithm} needs its target policy")
     with np.errstate(all="ignore"):
-        fits = (search.right_fit(h, search.hypotheses(h, h.stated), h.learning) for h in histories)
+        fits = (search.right_fit(h, hypotheses(h, h.stated), h.learning) for h in histories)
         if not (found := next(filter(None, fits), None)):
             near = search.nearest(history, candidates)
             if isinstance(known := known_failure(history, near), Audit):
@@ -69,7 +70,7 @@ def _all_fit(history: History, found: Review) -> Audit:
     if action := impossible_action(history, history.stated):
         audit = Audit.of(run, "fail", action, "The updates themselves are right.")
         return replace(audit, **settings.as_found())
-    free = search.free_numbers(history, settings)
+    free = free_numbers(history, settings)
     idle = [e for e in history.episodes if not e.learns and review(history, settings, [e]).wrong]
     sample = search.some_episodes(history)
     tried = (trial for _, trial in suspects.tried_for(settings) if trial.id == settings.id)
@@ -106,7 +107,7 @@ def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> l
         if "start" in found.settings.numbers and not history.sightings.is_whole
         else {}
     )
-    plain = search.Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
+    plain = Hypothesis(found.settings.with_numbers(starts), (*{*free, *starts},))
     with history.limited(EFFORT):
         fits = search.faults(history, plain, varying=False)
     return [
