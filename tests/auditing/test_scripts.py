@@ -114,6 +114,8 @@ VARIANTS = {
     ),
     "an agent with a step of its own": SCRIPT
     + "class Agent:\n def step(self, state): return 1\nAgent().step(0)\n",
+    "an agent that steps the environment": SCRIPT.replace("env.step(", "Agent().step(env, ")
+    + "class Agent:\n def step(self, env, action): return env.step(action)\n",
     "a step that is told the state": SCRIPT.replace("self, action", "self, cell, action").replace(
         "env.step(action", "env.step(state, action"
     ),

@@ -84,14 +84,17 @@ class Hooks:
         return wrapper
 
     def _stepping(self, step: Callable[..., Any]) -> Callable[..., Any]:
-        """An environment's `step` takes the action, or the state and the action."""
+        """An environment's `step` takes the action, or the state and the action.
+
+        One that is given an environment is an agent's.
+        """
         parameters = list(inspect.signature(step).parameters.values())[1:]
         count = max(sum(p.default is p.empty and p.kind < p.VAR_POSITIONAL for p in parameters), 1)
 
         def wrapper(env: Any, *arguments: Any, **options: Any) -> Any:
             given = [*arguments, *options.values()][:count]
             is_heard = not (self._is_stepping or self._awaits_reset or type(env) in self._agents)
-            if not (is_heard and len(given) in (1, 2)):
+            if not (is_heard and len(given) in (1, 2)) or hasattr(given[0], "step"):
                 return step(env, *arguments, **options)
             goes_on = self._on_step(self.tape)
             if env is not self._latest and self._interrupts(call_site()):
