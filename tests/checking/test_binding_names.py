@@ -112,6 +112,16 @@ def test_a_wrong_result_with_a_vague_name_is_no_pass():
     assert nstep.check(gae, bind="result[1]=ignored").status == 0
 
 
+def test_gae_is_explained_before_the_returns_beside_it():
+    def gae(rewards, values, dones, gamma, lam):
+        alive = 1 - dones
+        advantages = scan(rewards + gamma * alive * values[1:] - values[:-1], gamma * alive)
+        vs = advantages + values[:-1]
+        return vs, advantages
+
+    assert nstep.check(gae).diagnoses == ["batch-lambda-ignored"]
+
+
 def test_no_bug_of_time_limits_is_named_where_there_are_none():
     def gae(rewards, values, response_mask, gamma, lam):
         ahead = np.vstack([values.T[1:], 0 * values.T[0]])

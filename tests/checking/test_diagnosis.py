@@ -132,7 +132,7 @@ def test_a_bug_is_named_from_the_untagged_cases_if_an_unknown_one_spoils_others(
 
     diagnoses = diagnose(results_of(solve, "gae"))
     assert [fit.id for fit in diagnoses[0].fits] == ["batch-gae-trace-undiscounted"]
-    assert "Some tagged cases still differ" in " ".join(paragraphs(diagnoses)[0].split())
+    assert "Some other cases still differ" in " ".join(paragraphs(diagnoses)[0].split())
 
 
 def test_wrong_advantages_are_named_beside_right_returns():

@@ -162,10 +162,10 @@ def _evidence(fit: Suspect, diagnosis: Diagnosis) -> str:
     named = list(dict.fromkeys(tuple(p.id for p in e.parts) for e in diagnosis.explanations))
     own = next(ids for ids in named if fit.id in ids)
     bugs = listed(["this bug", *(id for id in own if id != fit.id)])
-    kind = "untagged case" if diagnosis.untagged_only else "case"
+    kind = "basic case" if diagnosis.untagged_only else "case"
     cases = f"the one {kind}" if diagnosis.answers == 1 else f"all {diagnosis.answers} {kind}s"
     text = f"With {bugs} put in, the reference gives the same answers as your code on {cases}."
     if diagnosis.untagged_only:
-        text += " Some tagged cases still differ, so check again after the fix."
+        text += " Some other cases still differ, so check again after the fix."
     rivals = [" with ".join(ids) for ids in named if ids != own]
     return text + (f" These cases can't tell it from {listed(rivals)}." if rivals else "")

@@ -100,7 +100,7 @@ class Report(Verdict, Displayed):
         return list(firsts.values())
 
     def _table(self, heading: str, rows: dict[str, dict[str, int]]) -> str:
-        columns = [name for name in COUNTS if name in COUNTS[:3] or self.counts[name]]
+        columns = self._counts_shown()
         rows = {name: row for name, row in rows.items() if sum(row.values()) > row["unsupported"]}
         if self.ok or len(rows) < 3 or not self.compared:
             return ""
@@ -158,9 +158,11 @@ class Report(Verdict, Displayed):
             return f"FAIL, as no case of {listed(self.unanswered)} was compared"
         return VERDICTS[self.status]
 
+    def _counts_shown(self) -> list[str]:
+        return [name for name in COUNTS if name in COUNTS[:3] or self.counts[name]]
+
     def _counted(self) -> str:
-        shown = [name for name in COUNTS if name in COUNTS[:3] or self.counts[name]]
-        shown = [name for name in shown if name != "unsupported"]
+        shown = [name for name in self._counts_shown() if name != "unsupported"]
         return ", ".join(f"{self.counts[name]} {name.replace('_', ' ')}" for name in shown)
 
     def _scope(self) -> str:

@@ -72,7 +72,7 @@ def judge(case: Case, reply: Reply, precision: Precision = "float32") -> Result:
         case = case.model_copy(update={"expected": expected})
     comparison = compare(case.input, case.expected, reply.content, TOLERANCES[precision])
     if comparison.differences and not CONVENTIONS.isdisjoint(case.tags):
-        reason = "your answer differs, but correct code differs too where a state has two values"
+        reason = "one state has two values there, and correct programs disagree on which to use"
         return Result(case, Reply("unsupported", reason), by_other_convention=True)
     differences = sorted(comparison.differences, key=lambda d: _moment(d, case))
     return Result(

@@ -121,9 +121,7 @@ def why_nothing_runs(failures: list[Reply]) -> str:
 
 def missing_input(signature: Signature, reading: Reading) -> str:
     """Why the function can't be called under this reading, or "" if nothing is missing."""
-    given = {*reading.roles, *reading.constants}
-    parameters = [item for item in signature.inputs.values() if item.declaration]
-    if names := [item.label for item in parameters if item.required and item.label not in given]:
+    if names := [label for label in _unknown(signature, reading) if label in signature.parameters]:
         return f"its names don't say what to give for {', '.join(names)}"
     if not reading.labels("rewards"):
         return "none of its arguments is named like the rewards"
@@ -138,18 +136,22 @@ def missing_input(signature: Signature, reading: Reading) -> str:
 
 def unbound(signature: Signature, reading: Reading, problem: str) -> Unbound:
     """The error, with the option that states a binding and an adapter to fill in."""
-    given = {*reading.roles, *reading.constants}
-    unknown = [k for k, item in signature.inputs.items() if item.required and k not in given]
+    example = next(iter(_unknown(signature, reading)), "NAME")
     found = ", ".join(f"{label}={roles[0]}" for label, roles in reading.roles.items())
     return Unbound(
         f"can't call {signature.name}: {problem}\n"
         f"Arguments understood so far: {found or 'nothing'}.\n"
-        f"State what an argument holds with --bind {next(iter(unknown), 'NAME')}=ROLE, or give it "
+        f"State what an argument holds with --bind {example}=ROLE, or give it "
         "a value, as in --bind NAME=0.5.\n"
         "The usual roles: rewards, values, next-values, last-value, done, not-done, terminated, "
         "truncated, mask, gamma, lambda, n.\n"
         f"Or fill in this adapter, and check FILE:solve:\n\n{_adapter(signature, reading)}"
     )
+
+
+def _unknown(signature: Signature, reading: Reading) -> list[str]:
+    given = {*reading.roles, *reading.constants}
+    return [k for k, item in signature.inputs.items() if item.required and k not in given]
 
 
 def _adapter(signature: Signature, reading: Reading) -> str:

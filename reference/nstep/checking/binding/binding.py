@@ -107,8 +107,9 @@ class Binding:
 
     @property
     def algorithms(self) -> list[str]:
-        """Those that its results answer."""
-        own = ["gae"] * self.as_gae + [*dict.fromkeys(q.algorithm for q in self.results.values())]
+        """Those that its results answer. GAE is first, as the others are its by-products."""
+        answered = dict.fromkeys(q.algorithm for q in self.results.values())
+        own = ["gae"] * self.as_gae + sorted(answered, key=lambda name: name != "gae")
         return own + [f"masked-{name}" for name in own if self.has("mask")]
 
     def results_for(self, algorithm: str) -> dict[str, Quantity]:
