@@ -54,7 +54,8 @@ class Sheet:
     def words(self, column: str) -> tuple[list[str], Indices]:
         """The distinct texts of a column, and for each row its position among them."""
         cell = f"coalesce(\"{column}\", '')"
-        self._database.execute(f"CREATE OR REPLACE TYPE word AS ENUM (SELECT {cell} FROM sheet)")
+        self._database.execute("DROP TYPE IF EXISTS word")
+        self._database.execute(f"CREATE TYPE word AS ENUM (SELECT {cell} FROM sheet)")
         texts = self._column("SELECT unnest(enum_range(NULL::word))")
         positions = self._column(f"SELECT enum_code({cell}::word)::INTEGER FROM sheet")
         return [text.strip() for text in texts], positions
