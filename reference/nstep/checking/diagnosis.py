@@ -64,7 +64,7 @@ def _diagnosis(algorithm: str, levels: list[str], answers: list[Result]) -> Diag
     """A bug is named by its formula in the untagged cases, even if more is wrong in others."""
     known = in_both_styles(algorithm)
     if all({"truncation", "open-end"}.isdisjoint(result.case.tags) for result in answers):
-        known = [s for s in known if not s.fault or s.fault.symptom is not Symptom.TRUNCATION]
+        known = [s for s in known if not s.faults or s.faults[-1].symptom is not Symptom.TRUNCATION]
     explanations = fitting(known, answers, _trial)
     untagged = [result for result in answers if not result.case.tags]
     if explanations or not any(result.differences for result in untagged):
@@ -88,7 +88,7 @@ def in_both_styles(algorithm: str) -> list[Suspect]:
     """A bug at an episode's end gives other numbers in code that reads `values[t + 1]`."""
     known, style = suspects(algorithm), FAULTS["batch-bootstrap-after-reset"]
     return known + [
-        replace(suspect, faults=(fault, style))
+        replace(suspect, faults=(style, fault))  # The style would overwrite the fault's values.
         for suspect in known
         for fault in suspect.faults
         if algorithm in style.algorithms
