@@ -111,7 +111,8 @@ def fold(summary: str, body: str, id: str = "", kind: str = "fold") -> str:
 
 def unsearched(body: str) -> str:
     """Markdown that the search leaves out, because another page is the place to find it."""
-    return f"<div data-search-exclude markdown>\n\n{body}\n\n</div>"
+    # The indexer starts again at the first closing tag of the same name, so this is no `div`.
+    return f"<section data-search-exclude markdown>\n\n{body}\n\n</section>"
 
 
 def codes(names: Iterable[str]) -> str:

@@ -86,7 +86,7 @@ def form() -> str:
         "<noscript>The playground needs JavaScript.</noscript>",
         *(f'<script src="../{script}" defer></script>' for script in SCRIPTS),
     ]
-    return f"<div data-search-exclude>{''.join(parts)}</div>"
+    return f"<section data-search-exclude>{''.join(parts)}</section>"
 
 
 def _side(suffix: str, title: str) -> str:

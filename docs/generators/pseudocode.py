@@ -75,7 +75,7 @@ def _function(function: Function) -> str:
     rows = "".join(map(_row, steps_of(function)))
     caption = f'<div class="pair caption"><span>In words</span><span>{path}</span></div>'
     attributes = f'class="listing highlight" data-file="{path}" data-search-exclude'
-    return f"<div {attributes}>{caption}{rows}</div>"
+    return f"<section {attributes}>{caption}{rows}</section>"
 
 
 def _row(step: Step) -> str:

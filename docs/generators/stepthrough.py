@@ -54,7 +54,7 @@ def player(algorithm: Algorithm) -> str:
         hidden = "" if chosen.items() <= FIRST_SHOWN.items() else " hidden"
         scenes = Trace(algorithm, given).html()
         traces.append(f'<div class="trace" data-choice="{choice}"{hidden}>{scenes}</div>')
-    return f'<div class="player" data-search-exclude>{"".join(traces)}</div>'
+    return f'<aside class="player" data-search-exclude>{"".join(traces)}</aside>'
 
 
 class Trace:

@@ -6,13 +6,13 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.docs.samples import ROOT
+from tests.docs.samples import COMMAND, ROOT
 
 pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 640}
 RAW_MARKUP = re.compile(r".{0,30}(?:\\[a-zA-Z(\[]|\$|_\{|\^\{|///|<!--|\]\(|\*\*).{0,30}")
-TYPED = re.compile(r"^(?:\$|>>>|\.\.\.) ((?:.*\\\n)*.*)", re.MULTILINE)
+STATEMENT = re.compile(r"^(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 READ_PAGE = """() => {
     const prose = document.querySelector("article").cloneNode(true);
     prose.querySelectorAll("pre, code, script").forEach(code => code.remove());
@@ -95,6 +95,7 @@ def test_the_copy_button_takes_only_what_is_typed(new_page, site):
         for block in page.locator(".highlight:has(.gp):visible").all():
             block.get_by_title("Copy to clipboard").click()
             copied = page.evaluate("navigator.clipboard.readText()").splitlines()
-            typed = TYPED.findall(block.locator("code").inner_text())
+            shown = block.locator("code").inner_text() + "\n"
+            typed = (COMMAND if shown.startswith("$") else STATEMENT).findall(shown)
             lines = [line.strip() for command in typed for line in command.splitlines()]
             assert [line.strip() for line in copied if line.strip()] == list(filter(None, lines))

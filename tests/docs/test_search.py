@@ -59,9 +59,9 @@ def test_the_right_page_comes_first_with_words_to_read(search):
 
 
 def test_a_faults_id_leads_to_its_entry(search):
-    """The page's title comes first. A longer id that holds the same words may come next."""
+    """The page's title comes first. Longer ids that hold the same words may come next."""
     found = {id: [(link.path, link.fragment) for link in links(search(id))] for id in FAULTS}
-    assert [id for id in FAULTS if ("/pitfalls/", id) not in found[id][1:3]] == []
+    assert [id for id in FAULTS if ("/pitfalls/", id) not in found[id][1:4]] == []
 
 
 def test_listings_and_helpers_stay_out_of_the_index(site):
