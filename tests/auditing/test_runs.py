@@ -316,3 +316,16 @@ def test_entries_may_be_made_at_random_as_they_are_first_read():
     env = maze(limit=4)
     td_afterwards(env, defaultdict(np.random.default_rng(0).random), episodes=20)
     assert nstep.audit(env, **SARSA | {"algorithm": "td"})
+
+
+@pytest.mark.parametrize(("adds_up", "verdict"), [(False, "pass"), (True, "fail")])
+def test_a_penalty_of_the_codes_own_is_no_bug_but_a_running_total_is(adds_up, verdict):
+    env, V = maze(), np.zeros(6)
+    for _ in range(6):
+        state, done, reward = env.reset()[0], False, 0
+        while not done:
+            following, latest, done, _, _ = env.step(1)
+            reward = reward + latest if adds_up else -5 if done else latest
+            V[state] += 0.1 * (reward + 0.9 * V[following] - V[state])
+            state = following
+    assert nstep.audit(env, **SARSA | {"algorithm": "td", "n": 1}).verdict == verdict

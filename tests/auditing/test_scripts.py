@@ -116,6 +116,8 @@ VARIANTS = {
     + "class Agent:\n def step(self, state): return 1\nAgent().step(0)\n",
     "an agent that steps the environment": SCRIPT.replace("env.step(", "Agent().step(env, ")
     + "class Agent:\n def step(self, env, action): return env.step(action)\n",
+    "rewards kept as integers": SCRIPT.replace("action, reward))", "action, int(reward)))"),
+    "a reward of its own": SCRIPT.replace("# BETWEEN", "; reward = 10 if done else reward"),
     "a step that is told the state": SCRIPT.replace("self, action", "self, cell, action").replace(
         "env.step(action", "env.step(state, action"
     ),

@@ -54,6 +54,8 @@ class Run:
     updates: Updates | None = None
     gaps: Sequence[str] = ()
     """Signs that steps are missing."""
+    other_rewards: Sequence[Floats] = ()
+    """Those that the code may have learnt from instead."""
     rounding: float = 0.0
     """The most that printing can have changed a reward or a logged value."""
 

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from nstep.auditing.recorder import RecordedSteps
-from nstep.auditing.watching.frames import TABLE_NAME, call_site
+from nstep.auditing.watching.frames import TABLE_NAME, Caller
 from nstep.auditing.watching.tape import Tape, outcome_of
 
 NOISE = 0.01
@@ -97,7 +97,7 @@ class Hooks:
             if not (is_heard and len(given) in (1, 2)) or hasattr(given[0], "step"):
                 return step(env, *arguments, **options)
             goes_on = self._on_step(self.tape)
-            if env is not self._latest and self._interrupts(call_site()):
+            if env is not self._latest and self._interrupts(Caller().site):
                 return self._unheard(step, env, *arguments, **options)
             self._latest = env
             if count == 2:

@@ -160,6 +160,8 @@ class Host:
             return Audit.of(run, "inconclusive", summary, hint)
         for layout in found if has_ended else ():
             _doubt_last_look(run, layout, crashed)
+        if (run.reward % 1 <= NOISE).all():  # An array of integers would drop the noise.
+            run = replace(run, other_rewards=[*run.other_rewards, np.floor(run.reward)])
         audit = judge(run, found, self.claim)[0]
         if audit.verdict == "fail" and not self.request.function:
             self.remarks.append(

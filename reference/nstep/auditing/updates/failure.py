@@ -159,12 +159,15 @@ def unnamed_failure(history: History, near: Sequence[Hypothesis]) -> Audit:
     strays = any(set(c.wrong) - {u.entry for u in c.updates} for c in seen.wrong)
     is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
     varying = [k for k in free_numbers(history, settings) if np.ndim(settings.numbers[k])]
+    has_idle = not all(episode.learns for episode in history.episodes)
     if not seen.wrong:
         remedy = "Too many updates depend on ties. Start from a random table, or give `ties`."
     elif history.run.gaps:
         remedy = f"Steps may be missing: {history.run.gaps[0]}."
     elif name := _drifting(history, settings, seen.wrong):
         remedy = f"Your {SYMBOLS[name]} seems to change at every step. Keep it fixed in an episode."
+    elif "decay" in settings.numbers and has_idle and not (strays or audit.formulas):
+        remedy = "N is unknown, since an episode that changes nothing may count visits or not."
     elif varying and not (strays or audit.formulas):
         remedy = f"To settle it, give `{varying[0]}`, which varies."
     elif not (is_linear or strays or is_rare) and (unknown := _unknown(history, seen)):

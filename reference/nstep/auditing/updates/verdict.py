@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from nstep.auditing.updates.evidence import impossible_action
 from nstep.auditing.updates.failure import EFFORT, known_failure, named_failure, unnamed_failure
 from nstep.auditing.updates.fitting import fit
 from nstep.auditing.updates.history import Episode, History
-from nstep.auditing.updates.hypotheses import Hypothesis, free_numbers, hypotheses
+from nstep.auditing.updates.hypotheses import Hypothesis, free_numbers, hints_of, hypotheses
 from nstep.auditing.updates.layout import Layout
 from nstep.auditing.updates.review import Review, review
 from nstep.errors import InputError
@@ -34,7 +35,11 @@ def judge(run: Run, layouts: Sequence[Layout], claim: Claim) -> tuple[Audit, Rev
     if not (candidates := hypotheses(history, history.stated)):
         raise InputError(f"target: {claim.algorithm} needs its target policy")
     with np.errstate(all="ignore"):
-        fits = (search.right_fit(h, hypotheses(h, h.stated), h.learning) for h in histories)
+        shaped = (
+            _history(replace(run, reward=r), history.layout, claim) for r in run.other_rewards
+        )
+        tried = chain(histories, shaped)
+        fits = (search.right_fit(h, hypotheses(h, h.stated), h.learning) for h in tried)
         if not (found := next(filter(None, fits), None)):
             near = search.nearest(history, candidates)
             if isinstance(known := known_failure(history, near), Audit):
@@ -143,6 +148,11 @@ def _notes(history: History, found: Review, idle: list[Episode]) -> Iterator[str
     steps = counted(sum(episode.seen for episode in history.episodes), "step")
     episodes = counted(len(history.episodes), "episode")
     yield f"Watched {history.sightings.name} for {steps} in {episodes}."
+    if any(history.run.reward is rewards for rewards in history.run.other_rewards):
+        yield "The updates were judged on the rewards as your code changes or stores them."
+    gamma, named = found.settings.numbers["gamma"], hints_of(history).get("gamma")
+    if named is not None and not np.isclose(named, gamma).any():
+        yield f"Your code has a variable for γ that holds {np.max(named):g}, but doesn't use it."
     if idle := [e for e in idle if e is not history.episodes[-1] or e.terminated or e.truncated]:
         yield f"{counted(len(idle), 'episode')} changed nothing, as in an evaluation."
     if unjudged := found.blind + sum(len(look.updates) for look in found.undecided):

@@ -1,5 +1,6 @@
 """The tables that the calling code holds. No other module inspects frames."""
 
+import math
 import re
 import sys
 import sysconfig
@@ -60,10 +61,20 @@ def in_reach(environment: Any, named: str | None) -> tuple[dict[str, Any], dict[
     return tables, settings
 
 
-def call_site() -> tuple[Any, int]:
-    """The place in the user's code that is calling."""
-    frame = _frames()[0]
-    return frame.f_code, frame.f_lineno
+class Caller:
+    """The user's code that is calling."""
+
+    def __init__(self) -> None:
+        frame = sys._getframe()
+        while frame.f_back and frame.f_code.co_filename.startswith(_OURS):
+            frame = frame.f_back
+        self._frame, self.site = frame, (frame.f_code, frame.f_lineno)
+
+    def reward(self) -> float:
+        """What its variable for the reward holds by now, or NaN."""
+        variables = self._frame.f_locals
+        held = next((variables[name] for name in ("reward", "rew", "r") if name in variables), None)
+        return float(held) if isinstance(held, Real) else math.nan
 
 
 def _frames() -> list[FrameType]:

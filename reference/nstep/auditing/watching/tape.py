@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nstep.auditing.run import NO_ACTION, Run
+from nstep.auditing.run import NO_ACTION, Floats, Run
 from nstep.auditing.tables import Key, as_key, as_label
 from nstep.auditing.watching.watcher import Watcher
 from nstep.errors import InputError
 
+SHAPINGS = 4
 PAST_TIME_LIMIT = (
     "Your code goes on stepping after `truncated`, so the time limit ends no episode. Those steps "
     "were judged as part of the episode. To stop there, end it on `terminated or truncated`."
@@ -95,6 +96,7 @@ class Tape:
 
     def reset(self, environment: Any, result: Any) -> None:
         """Note a reset. It begins an episode only if a step follows."""
+        self.watcher.note_reward(len(self.rewards))
         self._resets[id(environment)] = state_of(result), _attributes(environment)
 
     def before_step(self, environment: Any) -> None:
@@ -166,7 +168,17 @@ class Tape:
             terminated,
             np.array([e.truncated for e, _ in played], bool) & ~terminated,
             gaps=sorted(self.gaps),
+            other_rewards=self._shaped_rewards(),
         )
+
+    def _shaped_rewards(self) -> list[Floats]:
+        """The code's own, if it replaces, shifts or scales some by one of a few numbers."""
+        given, own = np.array(self.rewards), np.array(self.rewards)
+        own[list(self.watcher.own_rewards)] = list(self.watcher.own_rewards.values())
+        differs = np.isfinite(own) & (own != given)
+        a, b = own[differs], given[differs]
+        counts = (len(np.unique(x.round(9))) for x in (a, a - b, a / np.where(b, b, 1)))
+        return [np.where(differs, own, given)] * bool(differs.any() and min(counts) <= SHAPINGS)
 
     def _begin(self, environment: Any, state: Any) -> None:
         self._environment = environment

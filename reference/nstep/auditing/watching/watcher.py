@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from nstep.auditing.watching.frames import in_reach
+from nstep.auditing.watching.frames import Caller, in_reach
 from nstep.auditing.watching.tracker import Tracker
 
 FIRST_STEPS = 10_000
 """So many steps are all watched. Of a longer run, samples are."""
 SAMPLE_STEPS = 300
-SAMPLE_SPACING = 1.15
+SAMPLE_SPACING = 1.3
 """A sample begins with the first episode after the run has grown by this factor."""
 
 
@@ -22,6 +22,9 @@ class Watcher:
         self.live: dict[str, Tracker] = {}
         self.retired: list[Tracker] = []
         self._rejected: dict[int, Any] = {}
+        self.own_rewards: dict[int, float] = {}
+        """By step: the reward as the code held it at the next look. It may have changed it."""
+        self._stepping: tuple[int, Caller] | None = None
         self.watching = True
         self.until = FIRST_STEPS
         """Watching pauses at the first episode that begins after this clock."""
@@ -42,15 +45,23 @@ class Watcher:
             self.watching = True
             self.look(clock)
             self._find_tables(clock, environment)
+            self._stepping = clock, Caller()
 
     def continue_episode(self, clock: int) -> None:
         """Look before any other step. An episode that goes on and on is watched only in part."""
         self.look(clock)
+        self._stepping = clock, Caller()
         if clock >= self.until + (SAMPLE_STEPS if self.next_sample else FIRST_STEPS):
             self.watching, self.next_sample = False, clock * SAMPLE_SPACING
 
+    def note_reward(self, clock: int) -> None:
+        """Note that of the last step, once, if that step was watched."""
+        if self._stepping and self._stepping[0] == clock - 1:
+            self.own_rewards[clock - 1], self._stepping = self._stepping[1].reward(), None
+
     def look(self, clock: int) -> None:
         """Note the changes of every table."""
+        self.note_reward(clock)
         for name, tracker in list(self.live.items()):
             try:
                 if not tracker.look(clock):
