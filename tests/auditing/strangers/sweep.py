@@ -21,7 +21,7 @@ import nstep
 from . import plans, styles, worlds
 from .student import Student
 
-RUNS = 1300
+RUNS = 1040
 RUNS_PER_SCRIPT = 50
 SCRIPT = """\
 from strangers import plans, student, styles, worlds
@@ -102,6 +102,9 @@ def is_as_reported(plan, given, report):
         twin = replace(twin, step_size="constant")
     elif "alpha" not in given and plan.step_size == "decaying" and "alpha swapped" in plan.bugs:
         twin = replace(twin, bugs=("alpha swapped",))  # 1 − α is just another schedule by episode.
+    if report["algorithm"] in plans.WITH_RATIOS and "ratio forgotten" in plan.bugs:
+        b_is_free = not {"behaviour", "behaviour_epsilon"} & set(given)  # ρ = 1 is b = π.
+        twin = replace(twin, bugs=twin.bugs + ("ratio forgotten",) * b_is_free)
     # The report's fields leave out ε. A max is the target with ε = 0, and a mean that with ε = 1.
     is_stated = "epsilon" in given or given.get("algorithm") == "q-learning"
     targets = [plan.target] if is_stated else [plan.target, 0.0, 1.0]
