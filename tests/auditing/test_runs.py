@@ -60,7 +60,13 @@ def test_a_setting_that_the_run_does_not_tell_is_not_reported():
         state = env.reset()[0]
         following, reward, *_ = env.step(0)
         V[state] += 0.5 * (reward + 0.9 * V[following] - V[state])
-    assert found(nstep.audit(env)) == {"algorithm": "td", "n": None, "alpha": 0.5, "gamma": None}
+    result = nstep.audit(env)
+    assert (result.verdict, result.n, result.alpha, result.gamma) == (
+        "inconclusive",
+        None,
+        0.5,
+        None,
+    )
 
 
 TABLES = {

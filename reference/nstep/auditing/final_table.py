@@ -53,7 +53,7 @@ def judge(run: Run, claim: Claim, table: FinalTable, remedy: str) -> Audit:
 
 def _agrees(replayer: Replayer, reading: Reading) -> Audit:
     run, stated = replayer.run, replayer.stated
-    first = _end_of_run(run)
+    first = _end_of_run(run, END_OF_RUN // 4) if _end_of_run(run) else 0
     right = replayer.replay(stated, reading, first)
     survivors = [
         suspect
@@ -136,9 +136,9 @@ def _unknowns(replayer: Replayer, right: Floats) -> Iterator[str]:
     yield from (f"Steps may be missing: {gap}." for gap in replayer.run.gaps)
 
 
-def _end_of_run(run: Run) -> int:
+def _end_of_run(run: Run, steps: int = END_OF_RUN) -> int:
     """The episode with which it begins."""
-    return int(np.searchsorted(run.stop, len(run.reward) - END_OF_RUN))
+    return int(np.searchsorted(run.stop, len(run.reward) - steps))
 
 
 def _size(run: Run) -> str:

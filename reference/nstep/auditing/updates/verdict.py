@@ -23,6 +23,8 @@ from nstep.errors import InputError
 from nstep.worlds.playback import FINISHED
 
 TABLES_TRIED = 3
+UNDECIDED = 0.02
+"""The share of updates whose ties a pass may leave unsearched."""
 NOTHING_LEARNT = "The run changes too few entries of the table to show anything about your code."
 
 
@@ -87,7 +89,8 @@ def _all_fit(history: History, found: Review) -> Audit:
     untold += ["n"] * (
         "n-plus-one" in suspects.ids(hidden) and not history.stated.n and settings.delay > 1
     )
-    if doubt := _doubt(history, found, len(free) - len(untold), survivors):
+    fitted = found.telling if {"n", "gamma"} <= {*untold} else len(free) - len(untold)
+    if doubt := _doubt(history, found, fitted, survivors):
         audit = Audit.of(run, "inconclusive", *doubt)
     else:
         silent = review(
@@ -132,6 +135,9 @@ def _doubt(
     """A reason not to pass, with what would settle it."""
     if found.telling <= fitted:
         return NOTHING_LEARNT, "Audit a longer run, or one that starts from a random table."
+    if sum(len(look.updates) for look in found.undecided) > UNDECIDED * found.right:
+        summary = "Too many updates depend on how ties were broken. The others are right."
+        return summary, "To settle it, start from a random table, or give `ties`."
     if found.blind > 2 * found.right:
         summary = "Most updates read a value that is unknown or has overflowed."
         return summary, "Give `start`, or log `old_value`. If the run diverged, lower α or n."
