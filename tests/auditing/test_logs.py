@@ -186,6 +186,9 @@ def test_the_settings_of_a_log_are_found_whatever_its_start(start, with_old):
 
 @pytest.mark.slow
 def test_one_wrong_update_is_found_in_a_long_log():
+    assert (
+        "all 60,000 updates are right" in audit_updates(walk_log(60_000, [0.0] * 5), "")["summary"]
+    )
     report = audit_updates(walk_log(60_000, [0.0] * 5, wrong_at=43_210), "")
     assert report["verdict"] == "fail"
     assert "at τ = 10 in episode 2160" in report["details"][0]

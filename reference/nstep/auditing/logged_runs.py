@@ -6,23 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nstep.auditing import final_table
+from nstep.auditing import final_table, logged_updates
 from nstep.auditing.claim import Claim
 from nstep.auditing.logs.digits import rounding_of
 from nstep.auditing.logs.steps import read_log
 from nstep.auditing.logs.tables import read_table
-from nstep.auditing.replaying import FinalTable
+from nstep.auditing.replaying import FinalTable, precision_of_printed
 from nstep.auditing.report import Audit
-from nstep.auditing.run import Run, Updates
-from nstep.auditing.tables import Entries, as_key, by_action, by_state
-from nstep.auditing.updates import verdict
-from nstep.auditing.updates.layout import layout_of
-from nstep.auditing.watching.tracker import Sightings
+from nstep.auditing.tables import Entries, as_key
 from nstep.errors import InputError
 
 LOG_THE_UPDATES = "log each update in the columns `updated_state`, `updated_action` and `new_value`"
 MOST_ACTIONS = 100_000
-DOUBLE, SINGLE = (float(np.finfo(kind).eps) for kind in (np.float64, np.float32))
 
 
 def audit_log(
@@ -42,9 +37,7 @@ def audit_log(
         raise InputError(f"actions: the files have some that aren't from 0 to {actions - 1}")
     run = replace(run, actions=run.actions or [0])
     if run.updates:
-        has_actions = bool((run.updates.action >= 0).any())
-        seen = _sightings(run, run.updates, has_actions, final)
-        return verdict.judge(run, [layout_of(run, seen, has_actions)], claim)[0]
+        return logged_updates.judge(run, run.updates, claim, final)
     if table is None:
         raise InputError(f"give --table, the table that the run ended with, or {LOG_THE_UPDATES}")
     for name in run.per_step.keys() & {"alpha", "epsilon"} & {*_needed(claim)}:
@@ -70,7 +63,7 @@ def _flat(entries: dict[Any, float]) -> Entries:
 def _final_table(path: Path | None, start: str | None) -> FinalTable:
     """The rounding of a starting table counts for every entry."""
     entries, rounding = map(_flat, read_table(path)) if path else ({}, {})
-    precision = _precision([*entries.values()], [*rounding.values()]) if entries else DOUBLE
+    precision = precision_of_printed([*entries.values()], [*rounding.values()])
     try:
         return FinalTable(entries, precision, None if start is None else float(start), rounding)
     except ValueError:
@@ -78,38 +71,4 @@ def _final_table(path: Path | None, start: str | None) -> FinalTable:
     extra = rounding_of(np.array([*starts.values()])) and max(digits.values())
     return FinalTable(
         entries, precision, _flat(starts), {k: x + extra for k, x in rounding.items()}
-    )
-
-
-def _precision(values: Any, rounding: Any) -> float:
-    """That of float32, if every value could be one."""
-    with np.errstate(all="ignore"):
-        return (
-            DOUBLE if (np.abs(np.float32(values) - np.array(values)) > rounding).any() else SINGLE
-        )
-
-
-def _sightings(run: Run, updates: Updates, has_actions: bool, final: FinalTable) -> Sightings:
-    """An entry's start is its first `old_value`, or if it is never updated its final value."""
-    key_of = by_action if has_actions else by_state
-    changes: dict[int, Entries] = {}
-    first_olds: Entries = {}
-    for step, state, action, old, new in zip(*(column.tolist() for column in updates), strict=True):
-        key = key_of(run.states[state], run.actions[action])
-        first_olds.setdefault(key, old)
-        changes.setdefault(step + 1, {})[key] = new
-    start = {key: value for key, value in final.entries.items() if key not in first_olds}
-    if isinstance(final.start, float):
-        start = {key_of(s, a): final.start for s in run.states for a in run.actions} | start
-    start |= final.start if isinstance(final.start, dict) else {}
-    start |= {key: old for key, old in first_olds.items() if not np.isnan(old)}
-    precision = _precision(updates.new, run.rounding)
-    return Sightings(
-        "the logged table",
-        start,
-        precision,
-        run.rounding,
-        changes,
-        [[0, len(run.reward)]],
-        is_whole=False,
     )

@@ -14,7 +14,7 @@ from nstep.auditing.suspects import FAULTY_ERRORS, SAMPLE_LAST_ACTION, joined
 from nstep.auditing.tables import Entries, Key, KeyOf
 from nstep.settings import Greedy
 from nstep.worlds.episodes import Episodes
-from nstep.worlds.playback import FINISHED, LEFT, LEFT_EARLY, replay
+from nstep.worlds.playback import FINISHED, LEFT, LEFT_EARLY, ArrayTable, replay
 
 SEARCHED_STEPS = 20_000
 """How many steps may be replayed in the search for the last actions of a short run."""
@@ -28,6 +28,13 @@ class FinalTable:
     precision: float
     start: Entries | float | None = None
     rounding: Mapping[Key, float] = field(default_factory=dict)
+
+
+def precision_of_printed(values: Any, rounding: Any) -> float:
+    """That of float32, if every value could be one."""
+    with np.errstate(all="ignore"):
+        is_double = (np.abs(np.float32(values) - np.array(values)) > rounding).any()
+    return float(np.finfo(np.float64 if is_double else np.float32).eps)
 
 
 class Reading(NamedTuple):
@@ -100,7 +107,9 @@ class Replayer:
         offsets = np.nan_to_num(np.abs(table - other) / self._tolerance, nan=math.inf)
         return np.where(self._compared & (table != other), offsets, 0)
 
-    def replay(self, settings: Settings, reading: Reading, first: int = 0) -> Floats:
+    def replay(
+        self, settings: Settings, reading: Reading, first: int = 0, table: ArrayTable | None = None
+    ) -> Floats:
         """The table after the episodes from `first` on. Part of a run starts from the final one."""
         episodes, kept = _episodes(settings, reading, first)
         ended = self.run.terminated | self.run.truncated
@@ -113,12 +122,12 @@ class Replayer:
                 return Greedy(each(settings.numbers[epsilon]), reading.splits_ties)
             return fixed
 
-        table = (self.final if first else self.start).copy()
+        values = (self.final if first else self.start).copy()
         try:
             replay(
                 settings.algorithm.id,
                 episodes,
-                table if self.by_action else table.reshape(-1),
+                table or (values if self.by_action else values.reshape(-1)),
                 n=settings.n or 1,
                 alpha=each(settings.numbers["alpha"]),
                 gamma=float(settings.numbers["gamma"]),
@@ -130,8 +139,8 @@ class Replayer:
         except FAULTY_ERRORS:
             if not settings.suspect:
                 raise
-            table[:] = math.nan
-        return table
+            values[:] = math.nan
+        return values
 
 
 def _episodes(settings: Settings, reading: Reading, first: int) -> tuple[Episodes, Any]:
