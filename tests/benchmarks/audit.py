@@ -15,6 +15,7 @@ import numpy as np
 
 import nstep
 from tests.auditing.learners import sarsa
+from tests.auditing.test_logs import walk_log
 from tests.benchmarks.yardstick import steps_per_second
 
 NSTEP = Path(sys.executable).with_name("nstep")
@@ -98,9 +99,17 @@ def recording():
         )
 
 
+def logged_updates(folder):
+    for wrong_at, status, says in (None, 0, "PASS"), (900_001, 1, "episode 45000"):
+        (folder / "log.csv").write_text(walk_log(10**6, [0.0] * 5, wrong_at=wrong_at))
+        wall = min(timed("audit", folder / "log.csv", status=status, says=says) for _ in range(2))
+        print(f"A million logged updates, status {status}: {wall[0]:.1f} s", flush=True)
+
+
 def main(millions):
     with tempfile.TemporaryDirectory() as folder:
         scripts(Path(folder))
+        logged_updates(Path(folder))
     recording()
     yardstick = max(steps_per_second(3) for _ in range(3))
     print(f"The yardstick takes {1e6 / yardstick:.1f} s for a million steps.\n")
