@@ -38,6 +38,8 @@ class Settings:
     """How many steps later than in the book's box each update is made."""
     counts_visits: bool = False
     """Whether N goes up when an entry is visited, and not when it is updated."""
+    counts_idle: bool = False
+    """Whether N goes up even in an episode that seems to be an evaluation."""
 
     @property
     def algorithm(self) -> Algorithm:

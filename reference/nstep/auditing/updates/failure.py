@@ -160,6 +160,14 @@ def unnamed_failure(history: History, near: Sequence[Hypothesis]) -> Audit:
     is_rare = len(seen.wrong) < FEW and seen.telling > FEW * len(seen.wrong)
     varying = [k for k in free_numbers(history, settings) if np.ndim(settings.numbers[k])]
     has_idle = not all(episode.learns for episode in history.episodes)
+    if (
+        not history.stated.has_target
+        and settings.algorithm.needs_target
+        and seen.right < RELIABLE_SEARCH
+    ):
+        is_linear = (
+            is_linear and settings.id == "expected-sarsa"
+        )  # Else a guessed π is in its terms.
     if not seen.wrong:
         remedy = "Too many updates depend on ties. Start from a random table, or give `ties`."
     elif history.run.gaps:

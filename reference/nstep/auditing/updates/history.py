@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,7 @@ class History:
         self.starts: dict[int, float] = {self._entry(k): x for k, x in self.sightings.start.items()}
         """An entry that isn't here was first seen too late to tell its start."""
         self.changes: dict[int, dict[int, float]] = {}
+        self._visits: dict[bool, list[Any]] = {}
         self._clocks: dict[int, list[int]] = defaultdict(list)
         self._values: dict[int, list[float]] = defaultdict(list)
         fills_on_reading = self._find_starts()
@@ -117,9 +119,11 @@ class History:
         members = ([self.episodes[i] for i in chain] for chain in chains)
         return [_as_one(parts) for parts in members if wanted & {e.number for e in parts}]
 
-    def visits(self, entry: int, clock: int) -> int:
+    def visits(self, entry: int, clock: int, with_idle: bool) -> int:
         """How often the entry was visited before a clock, while this table learnt."""
-        return int(np.searchsorted(self._visits[entry], clock))
+        if with_idle not in self._visits:
+            self._visits[with_idle] = self._visit_times(with_idle)
+        return int(np.searchsorted(self._visits[with_idle][entry], clock))
 
     def name(self, entry: int) -> str:
         """An entry as `Q[state, action]`."""
@@ -153,12 +157,11 @@ class History:
     def _visited(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         return self.run.state.astype(np.int64) * self.width + self.run.action * self.by_action
 
-    @cached_property
-    def _visits(self) -> list[np.ndarray[tuple[int], np.dtype[np.intp]]]:
+    def _visit_times(self, with_idle: bool) -> list[np.ndarray[tuple[int], np.dtype[np.intp]]]:
         """An episode that changed nothing was an evaluation, unless it had nothing to teach."""
         entries = self._visited.copy()
         entries[: self.sightings.spans[0][0]] = len(self.keys)
-        for e in self.episodes:
+        for e in () if with_idle else self.episodes:
             own = entries[e.first : e.first + e.T]
             if not e.learns and (any(e.R) or any(self.value(k, e.first, 0) for k in own.tolist())):
                 own[:] = len(self.keys)

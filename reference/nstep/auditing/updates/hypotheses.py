@@ -107,18 +107,19 @@ def _policies(history: History, stated: Settings, algorithm: Algorithm) -> Itera
 
 def timings_of(history: History, stated: Settings, every_n: bool = False) -> list[tuple[int, int]]:
     """n and the delay. The lag of the updates is their sum less 1, unless they are misplaced."""
-    lag = history.layout.lag
+    lag, hint = history.layout.lag, hints_of(history).get("n")
+    said = [stated.n] if stated.n else [] if hint is None else [int(np.max(hint))]
     if lag is None:
-        longest, hint = max(episode.T for episode in history.learning), hints_of(history).get("n")
+        longest = max(episode.T for episode in history.learning)
         ns = [*(n for n in LIKELY_N if n < longest), longest]
-        ns = [stated.n] if stated.n else ns if every_n or hint is None else [int(np.max(hint))]
-        return [(n, AFTER_THE_EPISODE) for n in ns]
-    if stated.n:
-        return [(stated.n, max(lag + 1 - stated.n, 0))]
+        return [(n, AFTER_THE_EPISODE) for n in (said if stated.n or not every_n else []) or ns]
     firsts = (t for e in history.learning for t in range(1, e.T) if e.first + t in history.changes)
     earliest = min(firsts, default=0)
-    waits = [(earliest, 0)] * (lag <= 0 and earliest > 1)
-    return [*waits, (max(lag, 0) + 1, 0), *[(lag, 1)] * (lag > 0)]
+    timings = [(earliest, 0)] * (lag <= 0 and earliest > 1)
+    timings += [(max(lag, 0) + 1, 0), *[(lag, 1)] * (lag > 0)]
+    if stated.n:
+        timings = [(stated.n, max(lag + 1 - stated.n, 0))]
+    return list(dict.fromkeys([*timings, *((n, 0) for n in said)]))  # Few changes may mislead.
 
 
 def widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
@@ -128,7 +129,9 @@ def widened(history: History, candidates: Sequence[Hypothesis]) -> Iterator[Hypo
     for settings, free in candidates[:4]:
         counting = settings.with_numbers(ONE_OVER_N if "alpha" in free else {})
         if "decay" in counting.numbers:
-            yield Hypothesis(replace(counting, counts_visits=True), free)
+            others = tuple(name for name in free if name != "alpha")
+            yield Hypothesis(replace(counting, counts_idle=True), others)
+            yield Hypothesis(replace(counting, counts_visits=True), others)
         if "alpha" in free:
             yield Hypothesis(counting.with_numbers({"decay": 0.2}), ("decay", *free))
             yield Hypothesis(counting, ("power", *free))

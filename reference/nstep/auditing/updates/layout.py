@@ -111,10 +111,11 @@ def _is_counter(table: Sightings) -> bool:
 def _scored(
     run: Run, table: Sightings, looks: list[_Look], by_action: bool, key_of: KeyOf
 ) -> Layout:
-    """With the lag that accounts for the most changes. A new entry may be a mere read."""
+    """With the lag that accounts for the most changes. Entries that appear together were only read."""
     lags: Counter[Any] = Counter()
     visits: dict[Key, list[int]] = {}
     first = step = -1
+    new_counts = all(len(look.new) < 2 for look in looks if not look.is_last)
     for look in looks:
         if look.first != first:
             visits, first, step = {}, look.first, look.first
@@ -122,7 +123,7 @@ def _scored(
             key = key_of(run.states[run.state[step]], run.actions[run.action[step]])
             visits.setdefault(key, []).append(step)
         step += 1
-        for key in filter(visits.__contains__, (*look.changed, *look.new)):
+        for key in filter(visits.__contains__, (*look.changed, *look.new * new_counts)):
             lags.update([None] if look.is_last else (look.clock - 1 - k for k in visits[key][-50:]))
     at_ends = lags.pop(None, 0)
     lag: int | None

@@ -154,7 +154,7 @@ class Shadow:
         old, alpha, e = self._value(entry), self.numbers["alpha"], self.episode
         if "decay" in self.numbers:
             clock = e.first + (self.t if self.settings.counts_visits else self._tau + 1)
-            later_visits = max(self.history.visits(entry, clock) - 1, 0)
+            later_visits = max(self.history.visits(entry, clock, self.settings.counts_idle) - 1, 0)
             share = abs(1 + self.numbers["decay"] * later_visits) ** -self.numbers["power"]
             new, alpha = old + share * (new - old), alpha * share
         self._updates.append(Update(self._tau, entry, old, new, alpha))
