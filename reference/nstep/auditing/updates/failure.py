@@ -95,7 +95,7 @@ def named_failure(
 
 def _differences(stated: Settings, actual: Settings) -> Iterator[str]:
     if stated.id not in (None, actual.id):
-        yield f"Your code is {actual.described().split(',')[0]}, not {stated.algorithm.name}."
+        yield f"Your code is {actual.described().split(',')[0]}, not {stated.described().split(',')[0]}."
     if stated.n not in (None, actual.n):
         yield f"Your n is {actual.n}, not {stated.n}."
     for name in (k for k in SYMBOLS if k in stated.numbers and k in actual.numbers):

@@ -111,7 +111,7 @@ def _is_counter(table: Sightings) -> bool:
 def _scored(
     run: Run, table: Sightings, looks: list[_Look], by_action: bool, key_of: KeyOf
 ) -> Layout:
-    """With the lag that accounts for the most changes. Entries that appear together were only read."""
+    """With the lag that explains the most changes. Entries that appear together were only read."""
     lags: Counter[Any] = Counter()
     visits: dict[Key, list[int]] = {}
     first = step = -1
