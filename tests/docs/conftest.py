@@ -25,7 +25,8 @@ def site(tmp_path_factory):
     root = tmp_path_factory.mktemp("site")
     shutil.copytree(ROOT / "docs", root / "docs", ignore=shutil.ignore_patterns("generated"))
     shutil.copy(ROOT / "mkdocs.yml", root)
-    (root / "reference").symlink_to(ROOT / "reference")
+    for folder in "reference", "tests":
+        (root / folder).symlink_to(ROOT / folder)
     environment = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
     for command in (["docs.generators"], ["mkdocs", "build", "--strict"]):
         subprocess.run([sys.executable, "-m", *command], cwd=root, env=environment, check=True)
