@@ -7,7 +7,7 @@ from textwrap import indent
 import numpy as np
 
 from nstep.auditing.report import Audit
-from nstep.auditing.settings import SYMBOLS, Settings
+from nstep.auditing.settings import ONE_OVER_N, SYMBOLS, Settings
 from nstep.auditing.suspects import headline, ids, named
 from nstep.auditing.updates import search
 from nstep.auditing.updates.comparison import Comparison
@@ -16,7 +16,7 @@ from nstep.auditing.updates.fitting import solve
 from nstep.auditing.updates.formula import formulas
 from nstep.auditing.updates.history import History
 from nstep.auditing.updates.hypotheses import Hypothesis, free_numbers, hypotheses
-from nstep.auditing.updates.review import Review, in_order, looks
+from nstep.auditing.updates.review import Review, in_order, looks, review
 from nstep.faults.suspects import suspects
 
 EFFORT = 5000
@@ -43,13 +43,31 @@ def known_failure(history: History, near: Sequence[Hypothesis]) -> Audit | Revie
     ]
     with history.limited(EFFORT):
         other = search.right_fit(history, loose, history.learning, plain=bool(found))
-    if other and other.telling <= 2 * len(free_numbers(other.history, other.settings)) + 4:
+    if other and (right := _as_stated(history, other.settings)):
+        return right
+    if other and other.telling <= 2 * len(free_numbers(history, other.settings)) + 4:
         other = None  # So few updates fit almost any settings.
     with history.limited(3 * EFFORT):
         found = found or list(filter(None, [other])) or search.pairs(history, settings)
         if not found and (own := [h for h in loose if h.settings.id == settings.id]):
             found = search.faults(history, search.nearest(history, own[:2])[0], varying=False)
     return named_failure(history, found, near[0], other) if found else None
+
+
+def _as_stated(history: History, settings: Settings) -> Review | None:
+    """The search without the stated settings may come upon them, with the others that it lacked."""
+    stated = history.stated
+    if stated.id not in (None, settings.id) or stated.n not in (None, settings.n):
+        return None
+    numbers = {
+        k: x
+        for k, x in settings.numbers.items()
+        if k not in ONE_OVER_N or "alpha" not in stated.numbers
+    }
+    found = review(
+        history, replace(settings, numbers={**numbers, **stated.numbers}), history.learning
+    )
+    return None if found.wrong else found.confirmed()
 
 
 def _loosened(stated: Settings) -> Iterator[Settings]:
@@ -95,7 +113,8 @@ def named_failure(
 
 def _differences(stated: Settings, actual: Settings) -> Iterator[str]:
     if stated.id not in (None, actual.id):
-        yield f"Your code is {actual.described().split(',')[0]}, not {stated.described().split(',')[0]}."
+        yours, said = (settings.described().split(",")[0] for settings in (actual, stated))
+        yield f"Your code is {yours}, not {said}."
     if stated.n not in (None, actual.n):
         yield f"Your n is {actual.n}, not {stated.n}."
     for name in (k for k in SYMBOLS if k in stated.numbers and k in actual.numbers):

@@ -185,7 +185,7 @@ def faults(history: History, hypothesis: Hypothesis, varying: bool = True) -> li
     found = [faulty for faulty in fits if faulty and faulty.telling > len(free)]
     for faulty in found:  # A fault that changes nothing may have led to the right numbers.
         right = review(history, replace(faulty.settings, suspect=None), history.learning)
-        if right.holds and right.confirmed() and right.right >= faulty.right:
+        if not right.wrong and right.confirmed():
             return [right]
     return found
 

@@ -82,7 +82,7 @@ def _all_fit(history: History, found: Review) -> Audit:
     sample = search.some_episodes(history)
     tried = (trial for _, trial in suspects.tried_for(settings) if trial.id == settings.id)
     survivors = [trial for trial in tried if fit(history, trial, (), sample)]
-    if simpler := _simpler_faults(history, found, free) or _skipping(history, survivors, idle):
+    if simpler := _simpler_faults(history, found, free) or _skipping(found, survivors, idle):
         return named_failure(history, simpler)
     hidden = [trial.suspect for trial in survivors if trial.suspect]
     untold = [name for name in free if _is_untold(history, settings, name)]
@@ -108,7 +108,7 @@ def _all_fit(history: History, found: Review) -> Audit:
 def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> list[Review]:
     """Those that need no schedule, or that leave fewer updates unjudged."""
     varies = any(np.ndim(found.settings.numbers[name]) for name in free)
-    if not (varies or found.blind or found.undecided):
+    if not (varies or found.blind):
         return []
     starts = (
         {"start": 0.0}
@@ -123,10 +123,11 @@ def _simpler_faults(history: History, found: Review, free: tuple[str, ...]) -> l
     ]
 
 
-def _skipping(history: History, survivors: list[Settings], idle: list[Episode]) -> list[Review]:
+def _skipping(right: Review, survivors: list[Settings], idle: list[Episode]) -> list[Review]:
     """The faults that account for the episodes that seem to be evaluations."""
-    fits = (fit(history, trial, (), idle + history.learning) for trial in survivors if idle)
-    return [found for found in fits if found and not found.undecided]
+    episodes = idle + right.history.learning
+    fits = (fit(right.history, trial, (), episodes) for trial in survivors if idle)
+    return [x for x in fits if x and not x.undecided and x.telling >= right.telling]
 
 
 def _doubt(
