@@ -91,7 +91,9 @@ def form() -> str:
 
 def _side(suffix: str, title: str) -> str:
     names = {id: algorithm.name for id, algorithm in ALGORITHMS.items()}
-    sliders = SLIDERS | ({"n": (*SLIDERS["n"][:-1], 10)} if suffix else {})
+    sliders = dict(SLIDERS)
+    if suffix:
+        sliders["n"] = (*SLIDERS["n"][:-1], 10)
 
     def twin(name: str) -> str:
         """The right side's field names the left one's, which gives its default."""

@@ -10,21 +10,9 @@ from typer.testing import CliRunner
 import nstep
 from nstep.cli.main import app
 from nstep.spec import ALGORITHMS
+from tests.auditing.test_log_files import LOG, TABLE
 
-LOG = """episode,state,action,reward,next_state,terminated,truncated,next_action
-1,0,1,0.5,1,0,0,
-1,1,0,-1.25,0,0,0,
-1,0,0,2,2,1,0,
-2,0,1,0.5,1,0,0,
-2,1,1,3,0,0,1,0
-"""
-# Two-step Sarsa with α = γ = 0.5. The returns are -0.125, -0.25, 2, then 2.25 and 3.5.
-TABLE = """state,action,value
-0,0,1.0
-0,1,1.09375
-1,0,-0.125
-1,1,1.75
-"""
+# TABLE is that of these settings. The returns are -0.125, -0.25, 2, then 2.25 and 3.5.
 SARSA = "--algorithm sarsa --n 2 --alpha 0.5 --gamma 0.5"
 
 

@@ -167,7 +167,8 @@ def trial(path):
 def run(prefix=""):
     """The number of mutants, and the survivors."""
     paths = [p for p in spec_sources() if p.startswith(prefix) and not p.endswith(NO_ARITHMETIC)]
-    with ProcessPoolExecutor(initializer=limit_memory) as pool:
+    # A new process for each file, so that what earlier mutants left can't use up the limit.
+    with ProcessPoolExecutor(initializer=limit_memory, max_tasks_per_child=1) as pool:
         trials = list(pool.map(trial, paths))
     return sum(count for count, _ in trials), [name for _, names in trials for name in names]
 
