@@ -41,12 +41,13 @@ def save(draw: Callable[[Figure], None], path: Path) -> None:
         figure.savefig(path)
 
 
-def ordered_styles(count: int) -> list[dict[str, Any]]:
-    """A colour and a marker for each of several series that have an order, from dark to light."""
-    from matplotlib import colormaps
-
-    colours = colormaps["viridis"](np.linspace(0, 0.85, count))
-    return [{"color": c, "marker": MARKERS[i % len(MARKERS)]} for i, c in enumerate(colours)]
+def series_styles(count: int) -> list[dict[str, Any]]:
+    """A colour and a marker for each series. Once the colours repeat, the lines are dashed."""
+    return [
+        {"color": COLOURS[i % len(COLOURS)], "marker": MARKERS[i % len(MARKERS)]}
+        | ({"ls": "--"} if i >= len(COLOURS) else {})
+        for i in range(count)
+    ]
 
 
 def curve(axes: Any, x: Any, mean: Any, margin: Any, **style: Any) -> None:

@@ -108,11 +108,11 @@ def draw(given: Settings, rows: list[Row], figure: Figure) -> None:
     axes, names = figure.subplots(), [control.name for control in controls(given)]
     offsets = np.linspace(-0.45, 0.45, len(given.n) + 2)[1:-1]
     for n, offset, style in zip(
-        given.n, offsets, plotting.ordered_styles(len(given.n)), strict=True
+        given.n, offsets, plotting.series_styles(len(given.n)), strict=True
     ):
         mean, margin = columns(select(rows, n=n), "mean_length", "margin")
         y = np.arange(len(names)) + offset
-        axes.errorbar(mean, y, xerr=margin, ls="", markersize=6, label=f"n = {n}", **style)
+        axes.errorbar(mean, y, xerr=margin, markersize=6, label=f"n = {n}", **style | {"ls": ""})
     axes.set_yticks(range(len(names)), names)
     axes.set_yticks(np.arange(len(names) + 1) - 0.5, minor=True)
     axes.grid(False, axis="y")

@@ -137,8 +137,8 @@ def _in_the_wind(given: Settings) -> Callable[[Trial], Task[Row]]:
 def draw(given: Settings, rows: list[Row], figure: Figure) -> None:
     figure.set_size_inches(10, 7.5)
     panels = figure.subplots(2, 2, sharey="row")
-    styles = dict(zip(given.sigmas, plotting.ordered_styles(len(given.sigmas)), strict=True))
-    decaying = {"color": plotting.COLOURS[1], "marker": "*", "markersize": 7, "ls": "--"}
+    styles = dict(zip(given.sigmas, plotting.series_styles(len(given.sigmas)), strict=True))
+    decaying = {"color": "black", "marker": "*", "markersize": 7, "ls": "--"}
     worlds = ("random-walk", "stochastic-windy")
     for axes, (world, algorithm) in zip(panels.flat, product(worlds, KINDS), strict=True):
         for sigma, style in (*styles.items(), (DECAYING, decaying)):

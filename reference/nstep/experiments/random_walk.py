@@ -49,7 +49,7 @@ def run(given: Settings, pool: Pool) -> Report:
 
 def draw(given: Settings, scores: list[Row], figure: Figure) -> None:
     axes = figure.subplots()
-    for n, style in zip(given.n, plotting.ordered_styles(len(given.n)), strict=True):
+    for n, style in zip(given.n, plotting.series_styles(len(given.n)), strict=True):
         points = columns(select(scores, n=n), "alpha", "rms", "margin")
         plotting.curve(
             axes, *points, label=f"n = {n}", markevery=max(1, len(given.alphas) // 10), **style

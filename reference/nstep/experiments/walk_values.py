@@ -45,7 +45,7 @@ def run(given: Settings, pool: Pool) -> Report:
 def draw(given: Settings, rows: list[Row], figure: Figure) -> None:
     figure.set_size_inches(10, 4.5)
     one, many = figure.subplots(1, 2, sharey=True)
-    for episodes, style in zip(given.after, plotting.ordered_styles(len(given.after)), strict=True):
+    for episodes, style in zip(given.after, plotting.series_styles(len(given.after)), strict=True):
         first, mean, margin = columns(
             select(rows, episodes=episodes), "first_run", "mean", "margin"
         )
