@@ -11,6 +11,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
+from multiprocessing import get_context
 from random import Random
 from time import process_time
 from typing import NamedTuple
@@ -93,8 +94,8 @@ def trial(path, share):
 def run(prefix="", share=1.0):
     """The same over all files, for a seeded sample of this share of the mutants."""
     paths = [p for p in spec_sources() if p.startswith(prefix) and not p.endswith(NO_ARITHMETIC)]
-    checks()  # Once, before the workers are forked.
-    with ProcessPoolExecutor(initializer=limit_memory) as pool:
+    # Not forked: earlier tests may have left threads in this process.
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=limit_memory) as pool:
         trials = list(pool.map(trial, paths, [share] * len(paths)))
     return sum(count for count, _ in trials), [name for _, names in trials for name in names]
 
