@@ -112,7 +112,8 @@ def draw(given: Settings, rows: list[Row], figure: Figure) -> None:
     ):
         mean, margin = columns(select(rows, n=n), "mean_length", "margin")
         y = np.arange(len(names)) + offset
-        axes.errorbar(mean, y, xerr=margin, markersize=6, label=f"n = {n}", **style | {"ls": ""})
+        style.update(ls="", markersize=6)
+        axes.errorbar(mean, y, xerr=margin, label=f"n = {n}", **style)
     axes.set_yticks(range(len(names)), names)
     axes.set_yticks(np.arange(len(names) + 1) - 0.5, minor=True)
     axes.grid(False, axis="y")
