@@ -6,7 +6,7 @@ import textwrap
 from docs.generators import cases, pitfalls, playground, proofs
 from docs.generators.diagrams import backup_diagram
 from docs.generators.markup import blocks, fold, plain, table, unsearched
-from docs.generators.pseudocode import listing, loop_of, parts_of
+from docs.generators.pseudocode import listing, loop_of, parts_of, shown_for
 from docs.generators.stepthrough import player
 from nstep.spec import ALGORITHMS, Algorithm
 
@@ -64,7 +64,7 @@ def _code(algorithm: Algorithm) -> str:
 
 
 def _source(algorithm: Algorithm) -> str:
-    functions = [loop_of(algorithm), *([] if algorithm.box else parts_of(algorithm))]
+    functions = shown_for(algorithm)
     source = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
     return fold("The same Python, to copy", unsearched(f"```python\n{source}```"))
 

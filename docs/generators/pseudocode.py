@@ -45,6 +45,16 @@ def parts_of(algorithm: Algorithm) -> list[Function]:
     return sorted(parts, key=lambda part: part.__module__ == loops.__name__)
 
 
+def shown_for(algorithm: Algorithm) -> list[Function]:
+    """The functions that an algorithm's page lists."""
+    return [loop_of(algorithm), *([] if algorithm.box else parts_of(algorithm))]
+
+
+def file_of(module: str) -> str:
+    """The path by which the step-through finds a line in a listing."""
+    return module.removeprefix("nstep.").replace(".", "/") + ".py"
+
+
 def steps_of(function: Function) -> list[Step]:
     """The function's head, with the first paragraph of its docstring, and then its steps."""
     source = Path(inspect.getfile(function)).read_text("utf-8")
@@ -71,7 +81,7 @@ def listing(functions: list[Function]) -> str:
 
 
 def _function(function: Function) -> str:
-    path = function.__module__.removeprefix("nstep.").replace(".", "/") + ".py"
+    path = file_of(function.__module__)
     rows = "".join(map(_row, steps_of(function)))
     caption = f'<div class="pair caption"><span>In words</span><span>{path}</span></div>'
     attributes = f'class="listing highlight" data-file="{path}" data-search-exclude'

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from docs.generators.cases import golden
 from docs.generators.markup import number, scripts
+from docs.generators.pseudocode import file_of
 from docs.generators.tracing import Line, Tracer
 from docs.generators.worked_numbers import Written
 from nstep.cases.problem import Problem
@@ -165,8 +166,7 @@ def _board(kind: str, rows: dict[str, list[str]]) -> str:
 
 
 def _beat(line: Line, time: int | None, text: str) -> str:
-    file = line.module.removeprefix("nstep.").replace(".", "/")
-    place = f'data-file="{file}.py" data-line="{line.number}" data-time="{time}"'
+    place = f'data-file="{file_of(line.module)}" data-line="{line.number}" data-time="{time}"'
     return f"<li {place}>{scripts(text)}</li>"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
-from docs.generators.pseudocode import loop_of, parts_of
+from docs.generators.pseudocode import shown_for
 from docs.generators.worked_numbers import Written
 from nstep.spec import Algorithm, loops
 from nstep.worlds.recording import Entry, RecordingTable
@@ -34,7 +34,7 @@ class Tracer:
     """Lists the lines that an algorithm runs within `run`."""
 
     def __init__(self, algorithm: Algorithm) -> None:
-        functions = [loop_of(algorithm), *([] if algorithm.box else parts_of(algorithm))]
+        functions = shown_for(algorithm)
         self._codes = {function.__code__ for function in functions if function not in WHOLE}
         self._stack: list[tuple[int, dict[str, Any]]] = []
         self._latest: Written | None = None
